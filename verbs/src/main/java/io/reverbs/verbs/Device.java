@@ -1,0 +1,21 @@
+package io.reverbs.verbs;
+
+/** An open device. Close what was made from it first. */
+public interface Device extends AutoCloseable {
+    /** The provider's name in the configuration: {@code ibverbs} or {@code soft}. */
+    String provider();
+
+    String name();
+
+    Capabilities capabilities();
+
+    /** Chooses the port, GID and MTU as they stand now, or throws with the reason that none is usable. */
+    Path path();
+
+    ProtectionDomain allocateDomain();
+
+    CompletionChannel createChannel();
+
+    @Override
+    void close();
+}
