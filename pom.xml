@@ -88,7 +88,7 @@
       <dependency>
         <groupId>com.typesafe</groupId>
         <artifactId>config</artifactId>
-        <version>1.4.5</version>
+        <version>1.4.9</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>
