@@ -89,14 +89,18 @@ final class Block {
     OptionalInt countOrAuto(String key, int min, int max) {
         return read(
                 key,
-                (config, k) -> isAuto(config, k) ? OptionalInt.empty() : OptionalInt.of(Math.toIntExact(whole(config, k))),
+                (config, k) ->
+                        isAuto(config, k) ? OptionalInt.empty() : OptionalInt.of(Math.toIntExact(whole(config, k))),
                 n -> n.isEmpty() || (min <= n.getAsInt() && n.getAsInt() <= max),
                 () -> "auto, or a whole number from " + min + " to " + max);
     }
 
     long size(String key, long min, long max) {
         return read(
-                key, Config::getBytes, n -> min <= n && n <= max, () -> "a size from " + bytes(min) + " to " + bytes(max));
+                key,
+                Config::getBytes,
+                n -> min <= n && n <= max,
+                () -> "a size from " + bytes(min) + " to " + bytes(max));
     }
 
     Duration duration(String key) {

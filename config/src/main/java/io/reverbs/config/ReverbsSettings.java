@@ -3,6 +3,7 @@ package io.reverbs.config;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigValueFactory;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -76,15 +77,11 @@ public record ReverbsSettings(
      * @param value text as HOCON would spell it, a number, a boolean, a {@link Duration}, an enum constant or a map
      */
     public ReverbsSettings with(String key, Object value) {
-        Object plain =
-                switch (value) {
-                    // The config library would round to milliseconds.
-                    case Duration duration when duration.getNano() != 0 && duration.abs().toDays() <= 365 ->
-                        duration.toNanos() + "ns";
-                    case Duration duration -> duration.toSeconds() + "s";
-                    case Enum<?> constant -> Block.spelling(constant);
-                    default -> value;
-                };
+        Object plain = switch (value) {
+            case Duration duration -> inNanos(duration);
+            case Enum<?> constant -> Block.spelling(constant);
+            default -> value;
+        };
         return overriddenBy(ConfigValueFactory.fromAnyRef(plain).atPath(key));
     }
 
@@ -96,6 +93,12 @@ public record ReverbsSettings(
      */
     public ReverbsSettings withOverrides(String hocon) {
         return overriddenBy(ConfigFactory.parseString(hocon));
+    }
+
+    /** The config library would round a duration to milliseconds, and {@code toNanos} overflows on a long one. */
+    private static String inNanos(Duration duration) {
+        return BigDecimal.valueOf(duration.getSeconds()).movePointRight(9).add(BigDecimal.valueOf(duration.getNano()))
+                + "ns";
     }
 
     private ReverbsSettings overriddenBy(Config overrides) {

@@ -31,8 +31,9 @@ public record SecuritySettings(String principal, Map<String, String> secrets, bo
 
     private static String readSecret(Block entries, String owner) {
         String key = ConfigUtil.joinPath(owner);
-        ConfigValueType type =
-                entries.values().getIsNull(key) ? ConfigValueType.NULL : entries.values().getValue(key).valueType();
+        ConfigValueType type = entries.values().getIsNull(key)
+                ? ConfigValueType.NULL
+                : entries.values().getValue(key).valueType();
         boolean isText = type == ConfigValueType.STRING || type == ConfigValueType.NUMBER;
         String secret = isText ? entries.values().getString(key) : "";
         if (!Block.isLabel(owner)) {

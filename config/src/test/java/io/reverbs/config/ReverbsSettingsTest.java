@@ -25,8 +25,11 @@ class ReverbsSettingsTest {
         AdmissionSettings limits = DEFAULTS.admission();
         long staging = (long) DEFAULTS.transfer().chunks() * DEFAULTS.transfer().chunkSize();
 
-        assertThat(limits.maxQueuePairs()).isGreaterThanOrEqualTo(limits.maxSessions() * DEFAULTS.session().lanes());
-        assertThat(limits.maxStaging()).isBetween(limits.maxReady() * staging, DEFAULTS.memory().maxSize());
+        assertThat(limits.maxQueuePairs())
+                .isGreaterThanOrEqualTo(
+                        limits.maxSessions() * DEFAULTS.session().lanes());
+        assertThat(limits.maxStaging())
+                .isBetween(limits.maxReady() * staging, DEFAULTS.memory().maxSize());
         assertThat(limits.maxStagingPerPrincipal()).isGreaterThanOrEqualTo(limits.maxReadyPerPrincipal() * staging);
     }
 
@@ -109,24 +112,32 @@ class ReverbsSettingsTest {
 
     @Test
     void settingsOfAFeatureThatIsOffAreNotChecked() {
-        assertThat(DEFAULTS.withOverrides("provider = soft, ibverbs.hop-limit = 999").ibverbs())
+        assertThat(DEFAULTS.withOverrides("provider = soft, ibverbs.hop-limit = 999")
+                        .ibverbs())
                 .isEqualTo(DEFAULTS.ibverbs());
-        assertThat(DEFAULTS.withOverrides("provider = ibverbs, soft.port = -1").soft()).isEqualTo(DEFAULTS.soft());
-        assertThat(DEFAULTS.withOverrides("pairing = direct, ibverbs.rdma-cm-port = -1").ibverbs())
+        assertThat(DEFAULTS.withOverrides("provider = ibverbs, soft.port = -1").soft())
+                .isEqualTo(DEFAULTS.soft());
+        assertThat(DEFAULTS.withOverrides("pairing = direct, ibverbs.rdma-cm-port = -1")
+                        .ibverbs())
                 .isEqualTo(DEFAULTS.ibverbs());
-        assertThat(problems("ibverbs { hop-limit = 999, rdma-cm-port = -1 }, soft.port = -1")).hasSize(3);
+        assertThat(problems("ibverbs { hop-limit = 999, rdma-cm-port = -1 }, soft.port = -1"))
+                .hasSize(3);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"2097152", "2M", "2m", "2 MiB", "2048K", "2 mebibytes", "\"2Mi\"", "0.001953125G"})
     void sizesTakeEverySpelling(String size) {
-        assertThat(DEFAULTS.withOverrides("session.window = " + size).session().window()).isEqualTo(2 << 20);
+        assertThat(DEFAULTS.withOverrides("session.window = " + size).session().window())
+                .isEqualTo(2 << 20);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"90000", "90s", "1.5 minutes", "90000 millis", "90000000us"})
     void durationsTakeEverySpelling(String time) {
-        assertThat(DEFAULTS.withOverrides("recovery.deadline = " + time).recovery().deadline()).hasSeconds(90);
+        assertThat(DEFAULTS.withOverrides("recovery.deadline = " + time)
+                        .recovery()
+                        .deadline())
+                .hasSeconds(90);
     }
 
     @Test
@@ -145,7 +156,9 @@ class ReverbsSettingsTest {
     void aFileSavedOnWindowsIsRead(@TempDir Path folder) throws IOException {
         Path file = Files.writeString(folder.resolve("a.conf"), "\uFEFFreverbs {\r\n  name = blobs\r\n}\r\n");
 
-        assertThat(ReverbsSettings.create(ConfigFactory.parseFile(file.toFile())).name()).isEqualTo("blobs");
+        assertThat(ReverbsSettings.create(ConfigFactory.parseFile(file.toFile()))
+                        .name())
+                .isEqualTo("blobs");
     }
 
     @Test
@@ -167,7 +180,8 @@ class ReverbsSettingsTest {
     void secretsAreNeverPrinted() {
         var settings = DEFAULTS.with("security.secrets.default", SECRET);
 
-        assertThat(List.of(settings, settings.config(), settings.security().secrets()).toString())
+        assertThat(List.of(settings, settings.config(), settings.security().secrets())
+                        .toString())
                 .doesNotContain(SECRET);
     }
 
@@ -181,15 +195,21 @@ class ReverbsSettingsTest {
                 "security.secrets.other = hunter2-hunter2-hunter2"
             })
     void aProblemWithASecretDoesNotQuoteIt(String hocon) {
-        assertThat(problems(hocon)).singleElement().asString().contains("secret").doesNotContain("hunter2");
+        assertThat(problems(hocon))
+                .singleElement()
+                .asString()
+                .contains("secret")
+                .doesNotContain("hunter2");
     }
 
     @Test
     void theDigestCoversExactlyWhatPeersMustAgreeOn() {
         assertThat(List.of("lanes = 1", "packet-size = 8K", "window = 2M", "max-message-size = 2M"))
-                .map(change -> DEFAULTS.withOverrides("session." + change).session().digest())
+                .map(change ->
+                        DEFAULTS.withOverrides("session." + change).session().digest())
                 .doesNotHaveDuplicates();
-        assertThat(DEFAULTS.with("session.lanes", 2).session().digest()).isEqualTo(DEFAULTS.session().digest());
+        assertThat(DEFAULTS.with("session.lanes", 2).session().digest())
+                .isEqualTo(DEFAULTS.session().digest());
     }
 
     private static List<String> problems(String hocon) {
