@@ -1,0 +1,34 @@
+package io.reverbs.benchmarks.harness;
+
+/** The figures that the harness measures for every subject. */
+public enum Figure {
+    P50("p50_us", "p50, µs"),
+    P99("p99_us", "p99, µs"),
+    OPERATIONS("ops_per_s", "operations/s"),
+    BANDWIDTH("mb_per_s", "MB/s"),
+    CORES("cpu_cores", "cores"),
+    CPU("cpu_ns_per_op", "CPU ns/op"),
+    ALLOCATION("alloc_bytes_per_op", "allocated B/op");
+
+    private final String key;
+    private final String title;
+
+    Figure(String key, String title) {
+        this.key = key;
+        this.title = title;
+    }
+
+    /** The name in JSON. */
+    public String key() {
+        return key;
+    }
+
+    public String title() {
+        return title;
+    }
+
+    /** How many times better the first value is than the second. */
+    public double advantage(double ours, double theirs) {
+        return this == OPERATIONS || this == BANDWIDTH ? ours / theirs : theirs / ours;
+    }
+}
