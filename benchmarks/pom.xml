@@ -35,6 +35,13 @@
       <artifactId>xchart</artifactId>
       <version>3.8.8</version>
     </dependency>
+    <!-- XChart draws SVG with it. -->
+    <dependency>
+      <groupId>de.erichseifert.vectorgraphics2d</groupId>
+      <artifactId>VectorGraphics2D</artifactId>
+      <version>0.13</version>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>org.apache.pekko</groupId>
       <artifactId>pekko-remote_2.13</artifactId>

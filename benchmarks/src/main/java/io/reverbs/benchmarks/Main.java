@@ -98,7 +98,7 @@ public final class Main implements Callable<Integer> {
     private static Result runInFreshJvm(Trial trial) throws IOException, InterruptedException {
         List<String> arguments = new ArrayList<>(Selection.argumentsFor(trial));
         arguments.add("--json");
-        Process process = Jvm.start(Main.class, arguments);
+        Process process = Jvm.start(Main.class, List.of(), arguments);
         List<String> lines = process.inputReader()
                 .lines()
                 .filter(line -> line.startsWith("{"))

@@ -5,16 +5,13 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /** The client side's link to the measurement. Any thread may use it. */
 public final class Load {
-    enum Phase {
-        WARMING,
-        MEASURING,
-        DRAINING
-    }
-
     final List<Window> windows = new CopyOnWriteArrayList<>();
     final Map<String, Double> figures = new ConcurrentSkipListMap<>();
     /** Completes exceptionally with the first failure, or normally when the run is over. */
@@ -22,7 +19,8 @@ public final class Load {
 
     private final Trial trial;
     private final @Nullable Schedule schedule;
-    private volatile Phase phase = Phase.WARMING;
+    private final AtomicInteger lap = new AtomicInteger();
+    private volatile boolean stopped;
 
     Load(Trial trial) {
         this.trial = trial;
@@ -63,12 +61,27 @@ public final class Load {
         outcome.completeExceptionally(cause);
     }
 
-    Phase phase() {
-        return phase;
+    /** Makes every window forget the latencies so far. */
+    void beginLap() {
+        lap.incrementAndGet();
     }
 
-    void enter(Phase next) {
-        phase = next;
+    int lap() {
+        return lap.get();
+    }
+
+    /** Lets no more operations begin. */
+    void stop() {
+        stopped = true;
+    }
+
+    boolean stopped() {
+        return stopped;
+    }
+
+    /** Wide enough for any run, so that recording never allocates. */
+    static Histogram histogram() {
+        return new Histogram(TimeUnit.DAYS.toNanos(1), 3);
     }
 
     long completed() {

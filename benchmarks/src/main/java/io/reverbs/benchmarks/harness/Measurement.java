@@ -13,6 +13,7 @@ import org.HdrHistogram.Histogram;
 /** Takes a subject through one run: first reply, warm-up, measurement, last reply. Its thread mostly sleeps. */
 final class Measurement {
     private static final double WARMUP_STEP_SECONDS = 1;
+    private static final int LAPS_PER_STEP = 10;
     private static final long QUIET_COMPILE_MILLIS = 30;
 
     private final Trial trial;
@@ -44,12 +45,12 @@ final class Measurement {
             await(window.answered, "the first reply");
         }
         warmUp();
-        load.enter(Load.Phase.MEASURING);
         Reading start = read();
+        load.beginLap();
         pass(trial.timing().duration());
         Reading end = read();
-        load.enter(Load.Phase.DRAINING);
-        var latencies = new Histogram(3);
+        load.stop();
+        Histogram latencies = Load.histogram();
         for (Window window : load.windows) {
             latencies.add(await(window.drained, "the last reply"));
         }
@@ -60,10 +61,14 @@ final class Measurement {
         return new Result(trial, figures);
     }
 
+    /** Begins many laps, or the JIT would take the first for a surprise and recompile during the measurement. */
     private void warmUp() throws IOException, InterruptedException {
         long compiled = read().usage().compileMillis();
         for (double left = trial.timing().warmup(); left > 0; left -= WARMUP_STEP_SECONDS) {
-            pass(Math.min(left, WARMUP_STEP_SECONDS));
+            for (int lap = 0; lap < LAPS_PER_STEP; lap++) {
+                load.beginLap();
+                pass(Math.min(left, WARMUP_STEP_SECONDS) / LAPS_PER_STEP);
+            }
             long before = compiled;
             compiled = read().usage().compileMillis();
             if (compiled - before < QUIET_COMPILE_MILLIS) {

@@ -4,6 +4,7 @@ import com.google.gson.Gson;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.slf4j.LoggerFactory;
 
 /**
  * The server process. It prints its {@link Status} for each byte on standard input, and ends when that input does,
@@ -41,7 +42,7 @@ final class ServerMain {
     }
 
     private static void fail(Throwable cause) {
-        System.err.println("The server failed: " + cause);
+        LoggerFactory.getLogger(ServerMain.class).error("The server failed", cause);
         System.exit(1);
     }
 }

@@ -1,6 +1,7 @@
 package io.reverbs.benchmarks.harness;
 
 import java.io.Closeable;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
@@ -17,6 +18,11 @@ public interface Subject extends Benchmark {
 
     /** Opens one {@link Window} of the load for each session, and keeps them full until the result is closed. */
     Closeable connect(Trial trial, String address, Load load) throws Exception;
+
+    /** JVM flags that the server side cannot start without, beyond those that both sides share. */
+    default List<String> serverFlags() {
+        return List.of();
+    }
 
     @Override
     default Result run(Trial trial) throws Exception {

@@ -23,13 +23,13 @@ public final class Window {
     private final int depth;
     private final int timeEvery;
     private final long[] startNanos;
-    private final Histogram latencies = new Histogram(3);
+    private final Histogram latencies = Load.histogram();
     private final AtomicLong completed = new AtomicLong();
-    private Load.Phase phase = Load.Phase.WARMING;
+    private int lap;
     private long sent;
     private long nextTimedSend;
     private long nextTimedReply;
-    private long firstMeasured = Long.MAX_VALUE;
+    private long firstOfLap;
     private long tick;
 
     Window(Load load, Trial trial, @Nullable Schedule schedule) {
@@ -42,12 +42,11 @@ public final class Window {
 
     /** How many operations may begin now. */
     public int due() {
-        Load.Phase current = load.phase();
-        if (current != phase) {
-            enter(current);
+        if (lap != load.lap()) {
+            beginLap();
         }
         int inFlight = (int) (sent - completed.getPlain());
-        if (current == Load.Phase.DRAINING) {
+        if (load.stopped()) {
             if (inFlight == 0) {
                 drained.complete(latencies);
             }
@@ -91,24 +90,21 @@ public final class Window {
 
     private void time(long sequence) {
         nextTimedReply += timeEvery;
-        latencies.recordValue(System.nanoTime() - startNanos[slot(sequence)]);
-        if (sequence < firstMeasured && phase != Load.Phase.WARMING && nextTimedReply >= firstMeasured) {
-            latencies.reset(); // That was the last sample of the warm-up.
+        if (sequence >= firstOfLap) {
+            latencies.recordValue(System.nanoTime() - startNanos[slot(sequence)]);
         }
         if (sequence == 0) {
             answered.complete(true);
         }
     }
 
-    private void enter(Load.Phase next) {
-        if (phase == Load.Phase.WARMING) {
-            firstMeasured = sent;
-            latencies.reset();
-            if (schedule != null) {
-                tick = schedule.nextTick(); // A backlog from cold code is no part of the measurement.
-            }
+    private void beginLap() {
+        lap = load.lap();
+        firstOfLap = sent;
+        latencies.reset();
+        if (schedule != null) {
+            tick = schedule.nextTick(); // A backlog from cold code is no part of the measurement.
         }
-        phase = next;
     }
 
     private int slot(long sequence) {

@@ -21,6 +21,7 @@ import io.reverbs.benchmarks.harness.Trial;
 import io.reverbs.benchmarks.harness.Window;
 import java.io.Closeable;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.function.Consumer;
 import org.agrona.BitUtil;
 import org.agrona.CloseHelper;
@@ -42,6 +43,11 @@ public final class AeronIpc implements Subject {
     @Override
     public boolean supports(Trial trial) {
         return Subject.super.supports(trial) && trial.size() <= LARGEST_MESSAGE;
+    }
+
+    @Override
+    public List<String> serverFlags() {
+        return List.of("--add-opens=java.base/sun.nio.ch=ALL-UNNAMED");
     }
 
     @Override
