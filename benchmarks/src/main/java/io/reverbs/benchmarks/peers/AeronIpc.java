@@ -38,7 +38,7 @@ public final class AeronIpc implements Subject {
     private static final int LARGEST_MTU = 65_504;
     private static final int LARGEST_MESSAGE = 16 * 1024 * 1024;
     /** Short terms stay in the processor's cache. */
-    private static final int SHORTEST_TERM = Integer.getInteger("term", 2) * 1024 * 1024;
+    private static final int SHORTEST_TERM = 2 * 1024 * 1024;
 
     @Override
     public boolean supports(Trial trial) {
