@@ -31,7 +31,8 @@ public final class Main implements Callable<Integer> {
     Selection selection = new Selection();
 
     @Option(names = "--rounds", paramLabel = "N", description = "Rounds. Default: 3 for a table, 1 for one run.")
-    @Nullable Integer rounds;
+    @Nullable
+    Integer rounds;
 
     @Option(names = "--json", description = "Print a line of JSON for each result instead of Markdown.")
     boolean json;
@@ -40,7 +41,8 @@ public final class Main implements Callable<Integer> {
             names = "--charts",
             paramLabel = "FOLDER",
             description = "Draw charts there. With no arguments in a checkout: docs/images.")
-    @Nullable Path charts;
+    @Nullable
+    Path charts;
 
     @Option(
             names = {"-h", "--help"},

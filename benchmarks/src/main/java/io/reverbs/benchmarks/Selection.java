@@ -37,16 +37,19 @@ final class Selection {
     List<Api> apis = new ArrayList<>();
 
     @Option(names = "--size", paramLabel = "N", description = "Bytes in a request. Default: by workload.")
-    @Nullable Integer size;
+    @Nullable
+    Integer size;
 
     @Option(names = "--depth", paramLabel = "N", description = "Requests in flight. Default: by workload.")
-    @Nullable Integer depth;
+    @Nullable
+    Integer depth;
 
     @Option(names = "--sessions", paramLabel = "N", description = "Sessions. Default: ${DEFAULT-VALUE}.")
     int sessions = 1;
 
     @Option(names = "--offered-rate", paramLabel = "N", description = "Requests a second when paced. Default: 10000.")
-    @Nullable Integer offeredRate;
+    @Nullable
+    Integer offeredRate;
 
     @Option(
             names = "--warmup",

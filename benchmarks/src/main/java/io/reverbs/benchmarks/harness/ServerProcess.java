@@ -21,7 +21,10 @@ final class ServerProcess implements AutoCloseable {
     private final Process process;
 
     ServerProcess(Subject subject, Trial trial, Consumer<Throwable> failure) throws IOException {
-        process = Jvm.start(ServerMain.class, subject.serverFlags(), List.of(subject.getClass().getName(), gson.toJson(trial)));
+        process = Jvm.start(
+                ServerMain.class,
+                subject.serverFlags(),
+                List.of(subject.getClass().getName(), gson.toJson(trial)));
         Thread.ofPlatform().name("server-output").daemon().start(() -> {
             try {
                 process.inputReader().lines().forEach(this::receive);

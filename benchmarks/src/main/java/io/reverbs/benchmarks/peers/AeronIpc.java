@@ -63,7 +63,8 @@ public final class AeronIpc implements Subject {
         Aeron aeron = Aeron.connect(context(driver.aeronDirectoryName(), failure)
                 .useConductorAgentInvoker(true)
                 .driverAgentInvoker(driver.sharedAgentInvoker()));
-        var spinner = new Spinner(new Replier(trial, driver, aeron), failure, () -> CloseHelper.closeAll(aeron, driver));
+        var spinner =
+                new Spinner(new Replier(trial, driver, aeron), failure, () -> CloseHelper.closeAll(aeron, driver));
         return new Server(driver.aeronDirectoryName(), spinner);
     }
 

@@ -48,7 +48,8 @@ public final class Charts {
                 .setLegendVisible(false)
                 .setDecimalPattern("#,##0.##")
                 .setChartBackgroundColor(Color.WHITE);
-        List<String> labels = results.stream().map(result -> Table.label(result.trial())).toList();
+        List<String> labels =
+                results.stream().map(result -> Table.label(result.trial())).toList();
         List<Double> values = results.stream()
                 .map(result -> Double.valueOf(Table.rounded(Table.headline(result))))
                 .toList();

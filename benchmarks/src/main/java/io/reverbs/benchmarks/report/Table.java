@@ -24,9 +24,10 @@ public final class Table {
     private final List<Result> medians;
 
     public Table(List<Result> rounds) {
-        this.medians = rounds.stream().collect(groupingBy(Result::trial, LinkedHashMap::new, toList())).values().stream()
-                .map(Table::median)
-                .toList();
+        this.medians =
+                rounds.stream().collect(groupingBy(Result::trial, LinkedHashMap::new, toList())).values().stream()
+                        .map(Table::median)
+                        .toList();
     }
 
     /** One result for each trial, in the order in which they first ran. */
@@ -61,7 +62,8 @@ public final class Table {
     }
 
     static double headline(Result result) {
-        return result.figures().getOrDefault(result.trial().workload().headline().key(), Double.NaN);
+        return result.figures()
+                .getOrDefault(result.trial().workload().headline().key(), Double.NaN);
     }
 
     /** Three significant digits, which is more than runs agree on. */
@@ -104,7 +106,8 @@ public final class Table {
     }
 
     private Optional<List<String>> verdict(Target target) {
-        Optional<Result> ours = find(target, trial -> trial.subject().equals(target.subject()) && trial.api() == target.api());
+        Optional<Result> ours =
+                find(target, trial -> trial.subject().equals(target.subject()) && trial.api() == target.api());
         Optional<Result> theirs = find(target, trial -> trial.subject().equals(target.peer()));
         if (ours.isEmpty() || theirs.isEmpty()) {
             return Optional.empty();
@@ -128,7 +131,8 @@ public final class Table {
     private static String markdown(String title, List<String> header, List<List<String>> rows) {
         var text = new StringBuilder("### " + title + "\n\n");
         Stream.concat(Stream.of(header, Collections.nCopies(header.size(), "---")), rows.stream())
-                .forEach(cells -> text.append("| ").append(String.join(" | ", cells)).append(" |\n"));
+                .forEach(cells ->
+                        text.append("| ").append(String.join(" | ", cells)).append(" |\n"));
         return text.append('\n').toString();
     }
 }
