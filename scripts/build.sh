@@ -13,9 +13,10 @@ is_current() (
   # shellcheck disable=SC2013 # The entries are split at colons.
   for entry in $(cat "$1"); do
     [ -e "$entry" ] || return 1
-    # In a copied checkout the entries still point at the original.
     case $entry in
-      "$root"/*) ;;
+      # Another build has since added or removed classes.
+      "$root"/*) [ -z "$(find "$entry" -type d -newer "$1")" ] || return 1 ;;
+      # In a copied checkout the entries still point at the original.
       */target/classes | */target/*.jar) return 1 ;;
     esac
   done
