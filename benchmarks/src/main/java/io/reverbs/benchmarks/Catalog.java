@@ -7,6 +7,7 @@ import io.reverbs.benchmarks.peers.Artery;
 import io.reverbs.benchmarks.peers.NettyEpoll;
 import io.reverbs.benchmarks.peers.PekkoTcp;
 import io.reverbs.benchmarks.peers.Perftest;
+import io.reverbs.benchmarks.peers.RcPingpong;
 import io.reverbs.benchmarks.peers.TcpFloor;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,6 +30,7 @@ final class Catalog {
         subjects.put("perftest-send", new Perftest("send"));
         subjects.put("perftest-write", new Perftest("write"));
         subjects.put("perftest-read", new Perftest("read"));
+        subjects.put("rc-pingpong", new RcPingpong());
         return subjects;
     }
 

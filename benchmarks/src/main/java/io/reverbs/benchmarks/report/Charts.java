@@ -1,12 +1,15 @@
 package io.reverbs.benchmarks.report;
 
+import io.reverbs.benchmarks.harness.Figure;
 import io.reverbs.benchmarks.harness.Result;
 import io.reverbs.benchmarks.harness.Trial;
 import java.awt.Color;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.knowm.xchart.BitmapEncoder;
 import org.knowm.xchart.CategoryChart;
 import org.knowm.xchart.CategoryChartBuilder;
@@ -23,15 +26,30 @@ public final class Charts {
         System.setProperty("java.awt.headless", "true");
         Files.createDirectories(folder);
         for (var workload : table.byWorkload().entrySet()) {
-            CategoryChart chart = chart(workload.getValue());
+            Map<String, Double> bars =
+                    bars(workload.getValue(), workload.getKey().headline());
+            if (bars.isEmpty()) {
+                continue;
+            }
+            CategoryChart chart = chart(workload.getValue().getFirst().trial(), bars);
             String file = folder.resolve("bench-" + workload.getKey().name()).toString();
             BitmapEncoder.saveBitmap(chart, file, BitmapEncoder.BitmapFormat.PNG);
             VectorGraphicsEncoder.saveVectorGraphic(chart, file, VectorGraphicsEncoder.VectorGraphicsFormat.SVG);
         }
     }
 
-    private static CategoryChart chart(List<Result> results) {
-        Trial trial = results.getFirst().trial();
+    private static Map<String, Double> bars(List<Result> results, Figure figure) {
+        Map<String, Double> bars = new LinkedHashMap<>();
+        for (Result result : results) {
+            Double value = result.figures().get(figure.key());
+            if (value != null) {
+                bars.put(Table.label(result.trial()), Double.valueOf(Table.rounded(value)));
+            }
+        }
+        return bars;
+    }
+
+    private static CategoryChart chart(Trial trial, Map<String, Double> bars) {
         CategoryChart chart = new CategoryChartBuilder()
                 .width(960)
                 .height(480)
@@ -48,12 +66,8 @@ public final class Charts {
                 .setLegendVisible(false)
                 .setDecimalPattern("#,##0.##")
                 .setChartBackgroundColor(Color.WHITE);
-        List<String> labels =
-                results.stream().map(result -> Table.label(result.trial())).toList();
-        List<Double> values = results.stream()
-                .map(result -> Double.valueOf(Table.rounded(Table.headline(result))))
-                .toList();
-        chart.addSeries("median", labels, values).setFillColor(BAR);
+        chart.addSeries("median", List.copyOf(bars.keySet()), List.copyOf(bars.values()))
+                .setFillColor(BAR);
         return chart;
     }
 }

@@ -3,6 +3,7 @@ package io.reverbs.benchmarks.report;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
+import io.reverbs.benchmarks.harness.Api;
 import io.reverbs.benchmarks.harness.Figure;
 import io.reverbs.benchmarks.harness.Result;
 import io.reverbs.benchmarks.harness.Trial;
@@ -52,18 +53,17 @@ public final class Table {
     }
 
     static String label(Trial trial) {
-        return trial.subject() + " (" + trial.api() + ")";
+        return label(trial.subject(), trial.api());
+    }
+
+    private static String label(String subject, Api api) {
+        return subject + " (" + api + ")";
     }
 
     static String title(Trial trial) {
         String pace = trial.offeredRate() == 0 ? "" : ", " + trial.offeredRate() + " a second";
         String sessions = trial.sessions() == 1 ? "" : ", " + trial.sessions() + " sessions";
         return trial.workload() + ": " + trial.size() + " B, depth " + trial.depth() + pace + sessions;
-    }
-
-    static double headline(Result result) {
-        return result.figures()
-                .getOrDefault(result.trial().workload().headline().key(), Double.NaN);
     }
 
     /** Three significant digits, which is more than runs agree on. */
@@ -106,15 +106,15 @@ public final class Table {
     }
 
     private Optional<List<String>> verdict(Target target) {
-        Optional<Result> ours =
+        Optional<Double> ours =
                 find(target, trial -> trial.subject().equals(target.subject()) && trial.api() == target.api());
-        Optional<Result> theirs = find(target, trial -> trial.subject().equals(target.peer()));
+        Optional<Double> theirs = find(target, trial -> trial.subject().equals(target.peer()));
         if (ours.isEmpty() || theirs.isEmpty()) {
             return Optional.empty();
         }
-        double advantage = target.workload().headline().advantage(headline(ours.get()), headline(theirs.get()));
+        double advantage = target.figure().advantage(ours.get(), theirs.get());
         return Optional.of(List.of(
-                label(ours.get().trial()),
+                label(target.subject(), target.api()),
                 target.workload().name(),
                 target.peer(),
                 rounded(advantage),
@@ -122,10 +122,11 @@ public final class Table {
                 advantage >= target.advantage() ? "yes" : "no"));
     }
 
-    private Optional<Result> find(Target target, Predicate<Trial> wanted) {
+    private Optional<Double> find(Target target, Predicate<Trial> wanted) {
         return medians.stream()
                 .filter(result -> result.trial().workload().equals(target.workload()) && wanted.test(result.trial()))
-                .findFirst();
+                .findFirst()
+                .map(result -> result.figures().get(target.figure().key()));
     }
 
     private static String markdown(String title, List<String> header, List<List<String>> rows) {

@@ -5,15 +5,16 @@ import static io.reverbs.benchmarks.harness.Workload.LATENCY;
 import static io.reverbs.benchmarks.harness.Workload.RATE;
 
 import io.reverbs.benchmarks.harness.Api;
+import io.reverbs.benchmarks.harness.Figure;
 import io.reverbs.benchmarks.harness.Workload;
 import java.util.List;
 
 /**
- * How Reverbs should stand to a peer in a workload's headline figure.
+ * How Reverbs should stand to a peer in one figure, by default the workload's headline.
  *
  * @param advantage how many times better it should be at least; below 1, how close it should come
  */
-record Target(String subject, Api api, Workload workload, String peer, double advantage) {
+record Target(String subject, Api api, Workload workload, String peer, double advantage, Figure figure) {
     static final List<Target> ALL = List.of(
             new Target("reverbs-tcp", Api.LOOP, LATENCY, "netty", 3),
             new Target("reverbs-tcp", Api.LOOP, LATENCY, "artery", 10),
@@ -35,7 +36,12 @@ record Target(String subject, Api api, Workload workload, String peer, double ad
             new Target("reverbs-shm", Api.LOOP, RATE, "aeron-ipc", 1),
             new Target("reverbs-shm", Api.LOOP, BULK, "aeron-ipc", 1),
             new Target("reverbs-ibverbs", Api.LOOP, LATENCY, "perftest-send", 1 / 1.5),
+            new Target("reverbs-ibverbs", Api.LOOP, LATENCY, "rc-pingpong", 1 / 1.5, Figure.OPERATIONS),
             new Target("reverbs-ibverbs", Api.LOOP, RATE, "perftest-send", 2),
             new Target("reverbs-ibverbs", Api.LOOP, BULK, "perftest-write", 0.9),
             new Target("reverbs-ibverbs", Api.LOOP, BULK, "perftest-read", 0.9));
+
+    Target(String subject, Api api, Workload workload, String peer, double advantage) {
+        this(subject, api, workload, peer, advantage, workload.headline());
+    }
 }
