@@ -74,8 +74,10 @@ abstract class QueueContract extends TwoEnds {
     @Test
     void aChainOfSendsStopsAtTheFirstWithTooManySegments() {
         connect();
-        SendBatch batch = sends().write(1, 0, 0).flag(SIGNALLED).write(2, b.address(0), b.key());
-        for (int i = 0; i < 2 * End.SEGMENTS; i++) {
+        // A device may grant a send queue more segments than were asked for.
+        int tooMany = a.device.capabilities().maxSegments() + 1;
+        SendBatch batch = new SendBatch(3, tooMany).write(1, 0, 0).flag(SIGNALLED).write(2, b.address(0), b.key());
+        for (int i = 0; i < tooMany; i++) {
             batch.local(a.region, i, 1);
         }
         batch.flag(SIGNALLED).write(3, 0, 0).flag(SIGNALLED);
