@@ -13,6 +13,12 @@ public final class ReceiveBatch extends RequestBatch {
         return this;
     }
 
+    /** Appends a receive of another batch, with its memory. */
+    public ReceiveBatch copy(ReceiveBatch source, int request) {
+        appendCopy(source, request);
+        return this;
+    }
+
     /** Adds memory to the last receive. */
     public ReceiveBatch scatter(MemoryRegion region, long offset, int length) {
         appendSegment(region, offset, length);

@@ -57,6 +57,16 @@ public abstract sealed class RequestBatch permits SendBatch, ReceiveBatch {
         return memory.address();
     }
 
+    /** For providers: the address of a request. */
+    public final long address(int request) {
+        return at(request);
+    }
+
+    /** For providers that post a chain in parts: ends it after a request, or mends it there. */
+    public final void linkToNext(int request, boolean linked) {
+        RawMemory.putLong(at(request) + NEXT, linked ? at(request + 1) : 0);
+    }
+
     /** For providers: the index of the request at {@code address}. */
     public final int indexOf(long address) {
         return (int) ((address - base) / stride);
@@ -108,6 +118,14 @@ public abstract sealed class RequestBatch permits SendBatch, ReceiveBatch {
         RawMemory.putInt(segment + SEGMENT_LENGTH, length);
         RawMemory.putInt(segment + SEGMENT_KEY, region.localKey());
         RawMemory.putInt(request + SEGMENT_COUNT, count + 1);
+    }
+
+    final void appendCopy(RequestBatch source, int request) {
+        int count = Objects.checkIndex(source.segmentCount(request), maxSegments + 1);
+        long copy = append(source.id(request));
+        long segments = source.at(request) + source.requestBytes;
+        MemorySegment.copy(RawMemory.ALL, segments, RawMemory.ALL, copy + requestBytes, (long) count * SEGMENT_BYTES);
+        RawMemory.putInt(copy + SEGMENT_COUNT, count);
     }
 
     final long at(int request) {

@@ -98,7 +98,7 @@ abstract class ProtectionContract extends TwoEnds {
     @Test
     void aLocalKeyOfAnotherDomainFailsTheSender() {
         qa.post(sends().write(1, b.address(0), b.key()).local(inAnotherDomain(a), 0, 8));
-        expect(a, 1, Status.LOCAL_PROTECTION);
+        expectLocalFailure(a, 1, Status.LOCAL_PROTECTION);
         expectState(qa, State.ERROR);
         assertThat(b.bytes(0, 8)).containsOnly(0);
     }

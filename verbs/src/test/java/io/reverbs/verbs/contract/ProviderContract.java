@@ -8,6 +8,11 @@ public abstract class ProviderContract {
     /** Called for each of the two devices of a test, which must be able to reach each other. */
     protected abstract Provider provider();
 
+    /** Only Soft-RoCE may say no: it lets a window's key reach the whole region. */
+    protected boolean checksWindowBounds() {
+        return true;
+    }
+
     @Nested
     class States extends StateContract {
         States() {
@@ -46,7 +51,7 @@ public abstract class ProviderContract {
     @Nested
     class Windows extends WindowContract {
         Windows() {
-            super(ProviderContract.this::provider);
+            super(ProviderContract.this::provider, checksWindowBounds());
         }
     }
 

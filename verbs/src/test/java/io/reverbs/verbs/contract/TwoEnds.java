@@ -125,6 +125,13 @@ public abstract class TwoEnds {
         return expect(end, id, Status.SUCCESS);
     }
 
+    /** Soft-RoCE on kernel 6.12 can report a request that failed before it was sent as merely flushed. */
+    protected void expectLocalFailure(End end, long id, Status status) {
+        Completion completion = next(end);
+        assertThat(completion.id()).isEqualTo(id);
+        assertThat(completion.status()).isIn(status, Status.FLUSHED);
+    }
+
     protected void expectNothing(End end) {
         end.poll();
         assertThat(end.polled).isEmpty();

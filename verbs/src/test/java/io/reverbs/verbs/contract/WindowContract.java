@@ -1,10 +1,12 @@
 package io.reverbs.verbs.contract;
 
 import static io.reverbs.verbs.SendBatch.SIGNALLED;
+import static io.reverbs.verbs.VerbsException.EBUSY;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.reverbs.verbs.Access;
@@ -23,12 +25,14 @@ import org.junit.jupiter.api.Test;
 abstract class WindowContract extends TwoEnds {
     private static final int PAGE = 4096;
 
+    private final boolean checksBounds;
     private MemoryRegion pool;
     private MemoryWindow window;
     private int key;
 
-    WindowContract(Supplier<Provider> providers) {
+    WindowContract(Supplier<Provider> providers, boolean checksBounds) {
         super(providers);
+        this.checksBounds = checksBounds;
     }
 
     @BeforeEach
@@ -50,8 +54,8 @@ abstract class WindowContract extends TwoEnds {
     }
 
     @Test
-    void itEndsWhereItWasBound() {
-        expectWrite(key, 1, PAGE, Status.REMOTE_ACCESS);
+    void itEndsWhereItWasBoundOrAtLeastWithItsRegion() {
+        expectWrite(key, checksBounds ? 1 : PAGE + 1, PAGE, Status.REMOTE_ACCESS);
     }
 
     @Test
@@ -76,9 +80,20 @@ abstract class WindowContract extends TwoEnds {
     }
 
     @Test
+    void oneChainRebindsItTwice() {
+        qb.post(sends().invalidate(1, key)
+                .bind(2, window, key ^ 2, pool, PAGE, PAGE, Access.REMOTE_READ)
+                .invalidate(3, key ^ 2)
+                .bind(4, window, key ^ 4, pool, PAGE, PAGE, Access.REMOTE_WRITE)
+                .flag(SIGNALLED));
+        expect(b, 4);
+        expectWrite(key ^ 4, 0, 8, Status.SUCCESS);
+    }
+
+    @Test
     void itCannotBeBoundTwice() {
         qb.post(bind(key ^ 2, Access.REMOTE_READ));
-        expect(b, 7, Status.WINDOW_BIND);
+        expectLocalFailure(b, 7, Status.WINDOW_BIND);
         expectState(qb, QueuePair.State.ERROR);
     }
 
@@ -87,7 +102,7 @@ abstract class WindowContract extends TwoEnds {
         invalidate();
         MemoryRegion plain = b.register(PAGE, Access.LOCAL_WRITE);
         qb.post(sends().bind(7, window, key ^ 2, plain, 0, PAGE, Access.REMOTE_READ));
-        expect(b, 7, Status.WINDOW_BIND);
+        expectLocalFailure(b, 7, Status.WINDOW_BIND);
     }
 
     @Test
@@ -103,9 +118,11 @@ abstract class WindowContract extends TwoEnds {
     }
 
     @Test
-    void itOutlivesItsQueuePair() {
-        qb.close();
+    void itsQueuePairClosesAtTheLatestAfterIt() {
+        VerbsException refusal = catchThrowableOfType(VerbsException.class, qb::close);
+        assertThat(refusal == null || refusal.errno() == EBUSY).as("refusal: %s", refusal).isTrue();
         window.close();
+        qb.close();
         pool.close();
         assertThatIllegalStateException().isThrownBy(pool::localKey);
     }

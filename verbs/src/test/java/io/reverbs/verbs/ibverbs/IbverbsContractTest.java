@@ -11,4 +11,9 @@ class IbverbsContractTest extends ProviderContract {
     protected Provider provider() {
         return new IbverbsProvider(ReverbsSettings.defaults().ibverbs());
     }
+
+    @Override
+    protected boolean checksWindowBounds() {
+        return false;
+    }
 }

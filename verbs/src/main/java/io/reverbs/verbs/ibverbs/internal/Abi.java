@@ -65,8 +65,10 @@ final class Abi {
 
     static final int ENOENT = 2;
     static final int EAGAIN = 11;
+    static final int EACCES = 13;
     static final int ENOSYS = 38;
     static final int EADDRNOTAVAIL = 99;
+    static final int ENOTCONN = 107;
     static final int AF_INET = 2;
     static final int AF_INET6 = 10;
     static final int F_SETFL = 4;

@@ -3,8 +3,6 @@ package io.reverbs.verbs.ibverbs.internal;
 import static io.reverbs.verbs.VerbsException.EINVAL;
 import static io.reverbs.verbs.VerbsException.EOPNOTSUPP;
 
-import io.reverbs.config.QueuePairSettings;
-import io.reverbs.verbs.Opcode;
 import io.reverbs.verbs.QueuePair;
 import io.reverbs.verbs.QueuePairAddress;
 import io.reverbs.verbs.QueuePairSpec;
@@ -35,11 +33,12 @@ final class NativeQueuePair extends Resource implements QueuePair {
             | Abi.IBV_QP_MIN_RNR_TIMER;
 
     final NativeDevice device;
-    final QueuePairSettings timers;
-    final boolean sharesReceives;
+    final QueuePairSpec spec;
+    private final boolean sharesReceives;
     private final int number;
     private final int maxInlineBytes;
     private final Poster sends;
+    private final BindingPoster binds;
     private final Poster receives;
 
     /** The last state asked for. The device may have moved to the error state since. */
@@ -59,11 +58,12 @@ final class NativeQueuePair extends Resource implements QueuePair {
             Resource[] parents) {
         super("queue pair", pair, parents);
         this.device = device;
-        this.timers = spec.settings();
+        this.spec = spec;
         this.sharesReceives = spec.sharedReceives() != null;
         this.number = new Struct(pair).i32(IbvQp.QP_NUM);
         this.maxInlineBytes = maxInlineBytes;
         this.sends = sends;
+        this.binds = new BindingPoster(this, sends);
         this.receives = receives;
     }
 
@@ -99,7 +99,7 @@ final class NativeQueuePair extends Resource implements QueuePair {
         }
         try (Transition transition = new Transition(State.READY_TO_RECEIVE)) {
             transition.peer(Objects.requireNonNull(path), remote, device.settings);
-            transition.responder(device.context.readDepth(), timers);
+            transition.responder(device.context.readDepth(), spec.settings());
             apply(transition);
         }
         peerReadDepth = remote.readDepth();
@@ -110,7 +110,7 @@ final class NativeQueuePair extends Resource implements QueuePair {
         require(state == State.READY_TO_RECEIVE, State.READY_TO_SEND);
         try (Transition transition = new Transition(State.READY_TO_SEND)) {
             transition.firstPsn(psn);
-            transition.requester(Math.clamp(peerReadDepth, 0, device.context.readDepth()), timers);
+            transition.requester(Math.clamp(peerReadDepth, 0, device.context.readDepth()), spec.settings());
             apply(transition);
         }
     }
@@ -134,10 +134,11 @@ final class NativeQueuePair extends Resource implements QueuePair {
         }
     }
 
-    /** On iWARP the kernel makes the transitions. */
-    synchronized void connectedByKernel() {
-        require(state == State.INIT, State.READY_TO_SEND);
-        state = State.READY_TO_SEND;
+    /** Notes that rdma_cm has connected it. On iWARP the kernel makes the transitions, so this is the only news. */
+    synchronized void markConnected() {
+        if (state == State.INIT) {
+            state = State.READY_TO_SEND;
+        }
     }
 
     synchronized void apply(Transition transition) {
@@ -185,43 +186,9 @@ final class NativeQueuePair extends Resource implements QueuePair {
             throw sends.refusal("a queue pair in " + current + " takes no sends");
         }
         if (batch.hasBinds()) {
-            postWithBinds(batch);
+            binds.post(batch);
         } else {
             sends.post(this, batch);
-        }
-    }
-
-    /** The driver reads the structs of each window and region, so they are held open during the call. */
-    private void postWithBinds(SendBatch batch) {
-        int resolved = 0;
-        try {
-            for (; resolved < batch.size(); resolved++) {
-                if (batch.opcode(resolved) == Opcode.BIND_WINDOW) {
-                    resolveBind(batch, resolved);
-                }
-            }
-            sends.post(this, batch);
-        } finally {
-            for (int request = 0; request < resolved; request++) {
-                if (batch.opcode(request) == Opcode.BIND_WINDOW) {
-                    cast(NativeWindow.class, batch.window(request)).release();
-                    cast(NativeRegion.class, batch.boundRegion(request)).release();
-                }
-            }
-        }
-    }
-
-    private void resolveBind(SendBatch batch, int request) {
-        NativeWindow window = cast(NativeWindow.class, batch.window(request));
-        NativeRegion region = cast(NativeRegion.class, batch.boundRegion(request));
-        device.requireSame(window.domain.device);
-        device.requireSame(region.domain.device);
-        long windowHandle = window.hold();
-        try {
-            batch.resolveBind(request, windowHandle, region.hold());
-        } catch (IllegalStateException regionClosed) {
-            window.release();
-            throw regionClosed;
         }
     }
 

@@ -30,17 +30,22 @@ final class Poster {
     }
 
     void post(Resource queue, RequestBatch batch) {
+        post(queue, batch, 0, batch.size());
+    }
+
+    /** The chain must end before {@code to}. */
+    void post(Resource queue, RequestBatch batch, int from, int to) {
         int code;
         gate.enter();
         try {
             long handle = queue.handle();
-            code = batch.size() == 0 ? 0 : post.direct(handle, batch.address(), refusedAddress, 0);
+            code = from == to ? 0 : post.direct(handle, batch.address(from), refusedAddress, 0);
         } finally {
             gate.leave();
             Reference.reachabilityFence(batch);
         }
         if (code != 0) {
-            throw refusal(errnoOf(code), batch);
+            throw refusal(errnoOf(code), batch, to);
         }
     }
 
@@ -49,11 +54,11 @@ final class Poster {
         return new PostException(post.name(), EINVAL, detail, 0);
     }
 
-    private PostException refusal(int errno, RequestBatch batch) {
+    private PostException refusal(int errno, RequestBatch batch, int end) {
         long request = refused.get(JAVA_LONG, 0);
         refused.set(JAVA_LONG, 0, 0);
         // A driver that names no request has queued them all, and failed to tell the device.
-        int accepted = request == 0 ? batch.size() : batch.indexOf(request);
+        int accepted = request == 0 ? end : batch.indexOf(request);
         String cause = errno == ENOMEM ? "the queue is full" : Libc.describe(errno);
         return new PostException(post.name(), errno, cause + " after " + accepted + " of " + batch.size(), accepted);
     }
