@@ -92,7 +92,7 @@ public final class TcpFloor implements Subject {
 
     /** A buffer of whole messages, small enough to stay in the cache. It starts over whenever all of it is used up. */
     private abstract static class Box {
-        private static final int PREFERRED_BYTES = 256 * 1024;
+        private static final int PREFERRED_BYTES = 1024 * 1024;
 
         final int size;
         final ByteBuffer buffer;
