@@ -1,7 +1,5 @@
 package io.reverbs.verbs.ibverbs.internal;
 
-import static org.junit.jupiter.api.Assumptions.abort;
-
 import io.reverbs.verbs.VerbsException;
 import io.reverbs.verbs.cm.Acceptor;
 import io.reverbs.verbs.cm.ConnectionRequest;

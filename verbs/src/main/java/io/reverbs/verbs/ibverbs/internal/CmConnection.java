@@ -1,7 +1,5 @@
 package io.reverbs.verbs.ibverbs.internal;
 
-import static org.junit.jupiter.api.Assumptions.abort;
-
 import io.reverbs.verbs.PostException;
 import io.reverbs.verbs.QueuePair;
 import io.reverbs.verbs.ReceiveBatch;

@@ -2,7 +2,6 @@ package io.reverbs.verbs.ibverbs.internal;
 
 import static io.reverbs.verbs.VerbsException.ENOMEM;
 import static io.reverbs.verbs.VerbsException.EPERM;
-import static org.junit.jupiter.api.Assumptions.abort;
 
 import io.reverbs.verbs.QueuePair;
 import io.reverbs.verbs.cm.Acceptor;
