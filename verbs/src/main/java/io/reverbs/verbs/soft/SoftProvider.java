@@ -7,8 +7,10 @@ import io.reverbs.verbs.Provider;
 import io.reverbs.verbs.QueuePair;
 import io.reverbs.verbs.soft.internal.core.SoftDevice;
 import io.reverbs.verbs.soft.internal.core.SoftQueuePair;
+import io.reverbs.verbs.soft.internal.shm.SharedMemory;
 import io.reverbs.verbs.soft.internal.tcp.TcpWire;
 import java.net.InetAddress;
+import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -19,6 +21,9 @@ import java.util.function.Consumer;
  * arena works only if that happens on the arena's thread.
  */
 public final class SoftProvider implements Provider {
+    /** Within a fifth of a second, so that heartbeats and occasional messages never make a link grow. */
+    private static final int BUSY_PACKETS = 256;
+
     private final SoftSettings settings;
     private final InetAddress host;
 
@@ -34,7 +39,9 @@ public final class SoftProvider implements Provider {
 
     @Override
     public Device open(Consumer<DeviceEvent> events) {
-        return new SoftDevice(new TcpWire(settings, host), events);
+        SharedMemory memory =
+                settings.sharedMemory() ? SharedMemory.in(Path.of("/dev/shm")).orElse(null) : null;
+        return new SoftDevice(new TcpWire(host, settings.port(), memory, BUSY_PACKETS), events);
     }
 
     /**

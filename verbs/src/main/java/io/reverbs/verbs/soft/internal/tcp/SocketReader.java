@@ -59,6 +59,14 @@ final class SocketReader {
         }
     }
 
+    /** Drops what has come, for a socket that only serves to wake its reader. */
+    void discard() {
+        release();
+        allowance = TURN_BYTES;
+        fill();
+        release();
+    }
+
     boolean receive(Header header) {
         while (held == null || end - start < Header.BYTES) {
             if (!fill()) {
@@ -117,7 +125,9 @@ final class SocketReader {
             MemorySegment.copy(held.memory(), start, held.memory(), 0, end);
             start = 0;
         }
-        int bytes = pull(held.bytes().limit(glances > 0 ? GLANCE_BYTES : Buffers.BATCH_BYTES).position(end));
+        int bytes = pull(held.bytes()
+                .limit(glances > 0 ? GLANCE_BYTES : Buffers.BATCH_BYTES)
+                .position(end));
         end += bytes;
         glances -= bytes > 0 && glances > 0 ? 1 : 0;
         return bytes > 0;

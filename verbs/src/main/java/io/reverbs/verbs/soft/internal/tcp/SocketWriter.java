@@ -7,6 +7,8 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Writes whole packets to a non-blocking socket. Small ones are gathered for one call, and a large payload goes
@@ -16,6 +18,8 @@ final class SocketWriter {
     /** From this size, a copy costs more than a call of its own. */
     private static final int DIRECT_BYTES = 32 * 1024;
 
+    private static final Logger LOG = LoggerFactory.getLogger(SocketWriter.class);
+
     private final SocketChannel socket;
     private final Buffers buffers;
     private final @Nullable ByteBuffer[] pair = new ByteBuffer[2];
@@ -23,6 +27,7 @@ final class SocketWriter {
     private int start;
     private int end;
     private boolean blocked;
+    private boolean failed;
 
     SocketWriter(SocketChannel socket, Buffers buffers) {
         this.socket = socket;
@@ -34,35 +39,45 @@ final class SocketWriter {
         return blocked;
     }
 
-    boolean write(Header header, MemorySegment payload, long offset) throws IOException {
+    boolean write(Header header, MemorySegment payload, long offset) {
         int length = header.length;
         if (!blocked && end > Buffers.BATCH_BYTES - DIRECT_BYTES) {
             flush();
         }
-        if (blocked) {
+        if (blocked || failed) {
             return false;
         }
         Buffers.Buffer buffer = hold();
         header.encode(buffer.memory(), end);
         if (length >= DIRECT_BYTES) {
-            writeDirect(buffer, payload, offset, length);
+            try {
+                writeDirect(buffer, payload, offset, length);
+            } catch (IOException e) {
+                fail(e);
+            }
         } else {
             MemorySegment.copy(payload, offset, buffer.memory(), end + Header.BYTES, length);
             end += Header.BYTES + length;
         }
-        return true;
+        return !failed;
     }
 
     /** Adds a packet without payload even if the socket is blocked. There is room for a few. */
     void force(Header header) {
-        header.encode(hold().memory(), end);
-        end += Header.BYTES;
+        if (!failed) {
+            header.encode(hold().memory(), end);
+            end += Header.BYTES;
+        }
     }
 
-    void flush() throws IOException {
-        if (held != null) {
-            start += socket.write(held.bytes().limit(end).position(start));
-            settle();
+    void flush() {
+        try {
+            if (held != null) {
+                start += socket.write(held.bytes().limit(end).position(start));
+                settle();
+            }
+        } catch (IOException e) {
+            fail(e);
         }
     }
 
@@ -101,6 +116,19 @@ final class SocketWriter {
         }
         end += left;
         settle();
+    }
+
+    /** The link breaks only once reading ends too, since the peer's last words may tell why. */
+    private void fail(IOException cause) {
+        LOG.debug("Could not write: {}", cause.getMessage());
+        failed = true;
+        blocked = false;
+        release();
+        try {
+            socket.shutdownOutput();
+        } catch (IOException e) {
+            LOG.trace("The socket is already dead", e);
+        }
     }
 
     private void settle() {

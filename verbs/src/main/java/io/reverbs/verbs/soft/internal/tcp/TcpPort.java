@@ -2,6 +2,7 @@ package io.reverbs.verbs.soft.internal.tcp;
 
 import io.reverbs.verbs.QueuePairAddress;
 import io.reverbs.verbs.soft.internal.wire.Endpoint;
+import io.reverbs.verbs.soft.internal.wire.Header;
 import io.reverbs.verbs.soft.internal.wire.Link;
 import io.reverbs.verbs.soft.internal.wire.Port;
 import java.io.IOException;
@@ -23,8 +24,8 @@ import org.slf4j.LoggerFactory;
 /**
  * The links of one completion channel, behind one selector.
  *
- * <p>Asking the selector costs as much as reading a socket. So the link that last had data is read directly, and the
- * selector is asked less and less often while it has nothing to add.
+ * <p>Asking the selector costs as much as reading a socket. So the socket that last had data is read directly, as are
+ * busy rings, and the selector is asked less and less often while it has nothing to add.
  */
 final class TcpPort implements Port {
     /** What a selection key stands for. */
@@ -35,7 +36,7 @@ final class TcpPort implements Port {
     private record Arrival(TcpWire.Listing listing, SocketChannel socket) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(TcpPort.class);
-    private static final long MAX_SELECT_GAP_NANOS = 100_000;
+    private static final long MAX_SELECT_GAP_NANOS = 250_000;
     private static final long MIN_SELECT_GAP_NANOS = 500;
     /** After this long without data, a link is left to the selector. */
     private static final long COOLING_NANOS = 1_000_000;
@@ -43,6 +44,8 @@ final class TcpPort implements Port {
     final TcpWire wire;
     final Selector selector;
     final Buffers buffers = new Buffers();
+    final Rings rings = new Rings();
+    final Header bell = new Header().reset(Shortcut.BELL);
 
     private final Doorman doorman;
     private final Queue<Arrival> arrivals = new ConcurrentLinkedQueue<>();
@@ -54,7 +57,8 @@ final class TcpPort implements Port {
     private final Consumer<SelectionKey> collector = selected::add;
 
     private @Nullable TcpLink favourite;
-    private long favouriteBusyAt;
+    private boolean favouriteWasBusy;
+    private long cooledAt = System.nanoTime();
     private long selectedAt = System.nanoTime();
     private long selectGap;
     private long sleepLimit;
@@ -85,8 +89,7 @@ final class TcpPort implements Port {
         selectGap = 0;
         try {
             socket = SocketChannel.open();
-            TcpLink link = new TcpLink(this, socket, endpoint);
-            link.dial(remote);
+            TcpLink link = new TcpLink(this, socket, endpoint, remote);
             return link;
         } catch (IOException | UnsupportedAddressTypeException e) {
             LOG.debug("Could not connect to {}: {}", remote, e.toString());
@@ -100,9 +103,11 @@ final class TcpPort implements Port {
     @Override
     public void poll() {
         long now = System.nanoTime();
-        if (!sleeping && (slept || (ready.isEmpty() && (favourite == null || now - selectedAt >= selectGap)))) {
+        boolean selectDue = now - selectedAt >= selectGap || (favourite == null && !rings.isWatching());
+        if (!sleeping && (slept || selectDue)) {
             select(now);
         }
+        rings.poll(this);
         if (favourite != null) {
             enqueue(favourite);
         }
@@ -115,21 +120,20 @@ final class TcpPort implements Port {
                 ready.addFirst(link);
                 return;
             }
-            if (turn == TcpLink.Turn.BUSY) {
+            if (turn == TcpLink.Turn.READ_SOCKET) {
                 selectGap = link == favourite ? selectGap : 0;
                 favourite = link;
-                favouriteBusyAt = now;
+                favouriteWasBusy = true;
             }
-        }
-        if (now - favouriteBusyAt > COOLING_NANOS) {
-            favourite = null;
         }
     }
 
     @Override
     public boolean prepareToSleep() {
-        sleepLimit = doorman.nanosToNext(System.nanoTime());
-        if (!ready.isEmpty() || !stillborn.isEmpty() || !arrivals.isEmpty()) {
+        long now = System.nanoTime();
+        sleepLimit = Math.min(doorman.nanosToNext(now), rings.nanosToNext(now));
+        rings.cool(true);
+        if (rings.isWatching() || !ready.isEmpty() || !stillborn.isEmpty() || !arrivals.isEmpty()) {
             selectGap = 0;
             return false;
         }
@@ -173,6 +177,7 @@ final class TcpPort implements Port {
             }
         }
         closeArrivals();
+        rings.unmapRetired();
     }
 
     /** Takes over a connection that has presented its token. Any port's thread may call it. */
@@ -191,7 +196,13 @@ final class TcpPort implements Port {
         }
     }
 
-    void onClosed(TcpLink link) {
+    /** A socket is blocked, so the selector has news to bring. */
+    void selectSoon() {
+        selectGap = 0;
+    }
+
+    /** The link is closed, or no longer gets its packets from its socket. */
+    void stopReading(TcpLink link) {
         if (favourite == link) {
             favourite = null;
         }
@@ -221,12 +232,19 @@ final class TcpPort implements Port {
             link.report();
         }
         doorman.expire(now);
+        rings.expire(now);
+        if (now - cooledAt >= COOLING_NANOS) {
+            cooledAt = now;
+            rings.cool(false);
+            favourite = favouriteWasBusy ? favourite : null;
+            favouriteWasBusy = false;
+        }
     }
 
     private void attach(TcpWire.Listing listing, SocketChannel socket) {
         try {
             if (listing.equals(wire.listings.get(listing.queuePair()))) {
-                TcpLink link = new TcpLink(this, socket, listing.endpoint());
+                TcpLink link = new TcpLink(this, socket, listing.endpoint(), null);
                 enqueue(link);
                 listing.endpoint().onAccepted(link);
                 return;

@@ -1,9 +1,9 @@
 package io.reverbs.verbs.soft.internal.tcp;
 
-import io.reverbs.config.SoftSettings;
 import io.reverbs.verbs.Gid;
 import io.reverbs.verbs.Path;
 import io.reverbs.verbs.VerbsException;
+import io.reverbs.verbs.soft.internal.shm.SharedMemory;
 import io.reverbs.verbs.soft.internal.wire.Endpoint;
 import io.reverbs.verbs.soft.internal.wire.Port;
 import io.reverbs.verbs.soft.internal.wire.Wire;
@@ -29,21 +29,33 @@ public final class TcpWire implements Wire {
     private static final int BACKLOG = 4096;
     private static final int MTU = 4096;
 
+    final int busyPackets;
     final ServerSocketChannel listener;
     final Map<Integer, Listing> listings = new ConcurrentHashMap<>();
 
     private final SecureRandom random = new SecureRandom();
+    private final InetAddress host;
+    private final @Nullable SharedMemory sharedMemory;
     private final Path path;
 
-    public TcpWire(SoftSettings settings, InetAddress host) {
+    /**
+     * Listens on {@code host}.
+     *
+     * @param sharedMemory null to keep every link on its socket
+     * @param busyPackets the burst of packets that moves a link to shared memory; 0 moves it at once
+     */
+    public TcpWire(InetAddress host, int port, @Nullable SharedMemory sharedMemory, int busyPackets) {
+        this.host = host;
+        this.sharedMemory = sharedMemory;
+        this.busyPackets = busyPackets;
         ServerSocketChannel opened = null;
         try {
             opened = ServerSocketChannel.open();
-            opened.bind(new InetSocketAddress(host, settings.port()), BACKLOG).configureBlocking(false);
+            opened.bind(new InetSocketAddress(host, port), BACKLOG).configureBlocking(false);
         } catch (IOException e) {
             closeQuietly(opened);
             throw failure(
-                    "Listening on " + host.getHostAddress() + " port " + settings.port(),
+                    "Listening on " + host.getHostAddress() + " port " + port,
                     e,
                     "check reverbs.soft.host and reverbs.soft.port");
         }
@@ -86,6 +98,12 @@ public final class TcpWire implements Wire {
     @Override
     public void close() {
         closeQuietly(listener);
+    }
+
+    /** Null unless the peer's address shows that it is on this host. */
+    @Nullable
+    SharedMemory sharedMemoryWith(InetAddress peer) {
+        return peer.isLoopbackAddress() || peer.equals(host) ? sharedMemory : null;
     }
 
     static void closeQuietly(@Nullable Closeable resource) {
