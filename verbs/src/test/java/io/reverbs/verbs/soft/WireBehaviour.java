@@ -13,10 +13,13 @@ import com.sun.management.ThreadMXBean;
 import io.reverbs.config.QueuePairSettings;
 import io.reverbs.verbs.Access;
 import io.reverbs.verbs.CompletionBatch;
+import io.reverbs.verbs.CompletionChannel;
+import io.reverbs.verbs.CompletionQueue;
 import io.reverbs.verbs.MemoryRegion;
 import io.reverbs.verbs.MemoryWindow;
 import io.reverbs.verbs.Provider;
 import io.reverbs.verbs.QueuePair;
+import io.reverbs.verbs.QueuePairSpec;
 import io.reverbs.verbs.ReceiveBatch;
 import io.reverbs.verbs.SendBatch;
 import io.reverbs.verbs.Status;
@@ -29,9 +32,12 @@ import java.lang.management.ManagementFactory;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.BeforeEach;
@@ -190,6 +196,54 @@ abstract class WireBehaviour extends TwoEnds {
     }
 
     @Test
+    void manyStalledConnectionsAllResume() {
+        int connections = 24;
+        int bytes = HUGE / 8;
+        MemoryRegion source = a.register(bytes, End.ALL_ACCESS);
+        MemorySegment.copy(a.fill(0, End.REGION_BYTES), 0, source.memory(), JAVA_BYTE, bytes / 2, End.REGION_BYTES);
+        MemoryRegion target = b.register(bytes, End.ALL_ACCESS);
+        List<QueuePair> senders = new ArrayList<>();
+        while (senders.size() < connections) {
+            establish();
+            senders.add(qa);
+        }
+        SendBatch write = sends().write(1, target.memory().address(), target.remoteKey());
+        write.local(source, 0, bytes).flag(SIGNALLED);
+        senders.forEach(sender -> sender.post(write));
+
+        senders.forEach(_ -> expect(a, 1));
+        assertThat(target.memory().mismatch(source.memory())).isEqualTo(-1);
+    }
+
+    @Test
+    void queuePairsAreRebuiltFromAnotherThreadWhileSeveralLoopsSleep() throws InterruptedException {
+        CompletionChannel second = b.own(b.device.createChannel());
+        CompletionQueue completions = b.own(second.createQueue(16));
+        qb = b.own(b.domain.createQueuePair(new QueuePairSpec(completions, null, 1, 1, End.PATIENT)));
+        BlockingQueue<Status> outcomes = new LinkedBlockingQueue<>();
+        List<Thread> loops = List.of(
+                loop(a.channel, a.queue, outcomes),
+                loop(b.channel, b.queue, outcomes),
+                loop(second, completions, outcomes));
+        try {
+            for (int generation = 0; generation < 100; generation++) {
+                qa.toReset();
+                qb.toReset();
+                connect(qa, qb);
+                qa.post(sends().write(1, b.address(0), b.key())
+                        .local(a.region, 0, 8)
+                        .flag(SIGNALLED));
+                assertThat(outcomes.poll(PATIENCE_NANOS, TimeUnit.NANOSECONDS)).isEqualTo(Status.SUCCESS);
+            }
+        } finally {
+            loops.forEach(Thread::interrupt);
+            for (Thread loop : loops) {
+                loop.join();
+            }
+        }
+    }
+
+    @Test
     void messagesAllocateNothing() {
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
         SendBatch send = sends().send(1).local(a.region, 0, 64).flag(INLINE | SIGNALLED);
@@ -215,6 +269,20 @@ abstract class WireBehaviour extends TwoEnds {
         MemoryRegion region = end.register(HUGE, End.ALL_ACCESS);
         region.memory().fill((byte) 1);
         return region;
+    }
+
+    private static Thread loop(CompletionChannel channel, CompletionQueue queue, BlockingQueue<Status> outcomes) {
+        return Thread.ofPlatform().start(() -> {
+            CompletionBatch own = new CompletionBatch(1);
+            while (!Thread.currentThread().isInterrupted()) {
+                queue.arm();
+                if (queue.poll(own) == 0) {
+                    channel.await(2 * PATIENCE_NANOS);
+                } else {
+                    outcomes.add(own.status(0));
+                }
+            }
+        });
     }
 
     /** Sleeps for longer than the test waits, so that a lost wake-up fails it. */

@@ -48,6 +48,8 @@ final class Ring {
     }
 
     boolean hasRecord(long position) {
+        // Waiting on the second line too lets the two misses of a small record overlap.
+        get(offset(position) + ALIGNMENT / 2);
         return get(offset(position)) == (position ^ secret);
     }
 

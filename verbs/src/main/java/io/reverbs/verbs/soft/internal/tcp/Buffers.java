@@ -1,62 +1,47 @@
 package io.reverbs.verbs.soft.internal.tcp;
 
 import io.reverbs.verbs.soft.internal.wire.Header;
-import java.lang.foreign.MemorySegment;
-import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.List;
 
-/** The native buffers that a port's links share. A link holds one only while it has bytes in it. */
+/**
+ * The native buffers that a port's links share. A link holds one only while it has bytes in it, which is for long only
+ * if its peer has stalled. Once many have, the rest get small ones.
+ */
 final class Buffers {
-    /** One piece of native memory, as a socket wants it and as copies want it. */
-    record Buffer(ByteBuffer bytes, MemorySegment memory) {}
+    /** For the headers of a run of payloads whose sizes are round numbers. */
+    static final int HEADROOM = 4096;
 
-    private record View(MemorySegment memory, long start, ByteBuffer bytes) {}
+    private static final int LARGE = 2 * Header.MAX_PAYLOAD + HEADROOM;
+    private static final int SMALL = 32 * 1024 + HEADROOM;
+    private static final int MAX_LARGE = 16;
 
-    /** Small packets gather up to this size, and reads look this far ahead. */
-    static final int BATCH_BYTES = 128 * 1024;
+    final Views views = new Views();
+    final Gather gather = new Gather(views);
 
-    /** Room for a batch and for a packet after it that the socket would not take. */
-    private static final int BYTES = BATCH_BYTES + Header.BYTES + Header.MAX_PAYLOAD;
+    private final ArrayDeque<Buffer> spareLarge = new ArrayDeque<>();
+    private final ArrayDeque<Buffer> spareSmall = new ArrayDeque<>();
+    private int largeInUse;
 
-    private static final int MAX_SPARE = 16;
-    private static final int VIEW_SLOTS = 64;
-    private static final long VIEW_STRIDE = 1L << 30;
-
-    private final ArrayDeque<Buffer> spare = new ArrayDeque<>();
-    // Weak, so that the cache keeps no user's memory alive.
-    private final List<WeakReference<View>> views =
-            new ArrayList<>(Collections.nCopies(VIEW_SLOTS, new WeakReference<>(null)));
+    /** Of the buffer that {@link #take} would return. */
+    int nextCapacity() {
+        return largeInUse < MAX_LARGE ? LARGE : SMALL;
+    }
 
     Buffer take() {
-        if (!spare.isEmpty()) {
-            return spare.pop();
-        }
-        ByteBuffer bytes = ByteBuffer.allocateDirect(BYTES);
-        return new Buffer(bytes, MemorySegment.ofBuffer(bytes));
+        int capacity = nextCapacity();
+        Buffer spare = (capacity == LARGE ? spareLarge : spareSmall).poll();
+        Buffer buffer = spare == null ? new Buffer(ByteBuffer.allocateDirect(capacity)) : spare;
+        largeInUse += capacity == LARGE ? 1 : 0;
+        return buffer;
     }
 
     void give(Buffer buffer) {
-        if (spare.size() < MAX_SPARE) {
-            spare.push(buffer);
+        if (buffer.capacity() == LARGE) {
+            largeInUse--;
+            spareLarge.push(buffer);
+        } else if (spareSmall.size() < MAX_LARGE) {
+            spareSmall.push(buffer);
         }
-    }
-
-    /** A range of registered memory for a socket call, good until the next view is asked for. */
-    @SuppressWarnings("ReferenceEquality") // An equal segment may belong to an arena that is closed.
-    ByteBuffer view(MemorySegment memory, long offset, int length) {
-        long start = offset & -VIEW_STRIDE;
-        int slot = Math.floorMod((memory.address() + start) >>> 6, VIEW_SLOTS - 3);
-        View view = views.get(slot).get();
-        if (view == null || view.memory != memory || view.start != start) {
-            long size = Math.min(memory.byteSize() - start, VIEW_STRIDE + Header.MAX_PAYLOAD);
-            view = new View(memory, start, memory.asSlice(start, size).asByteBuffer());
-            views.set(slot, new WeakReference<>(view));
-        }
-        int position = (int) (offset - start);
-        return view.bytes.limit(position + length).position(position);
     }
 }

@@ -145,8 +145,10 @@ final class Doorman {
             return true;
         }
         SelectionKey key = stranger.socket.keyFor(selector);
-        if (key != null) {
-            // Not cancelled: that would keep this selector from taking the socket again at once.
+        if (key != null && listing.port().selector != selector) {
+            key.cancel();
+        } else if (key != null) {
+            // The link takes this key over, since a cancelled one could not be replaced at once.
             key.interestOps(0).attach(null);
         }
         listing.port().admit(listing, stranger.socket);

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SocketReader {
     private static final int DIRECT_BYTES = 16 * 1024;
+    private static final int READ_AHEAD_BYTES = 128 * 1024;
     private static final int TURN_BYTES = 512 * 1024;
     /** How far to look ahead among large packets, where most of what is read ahead would have to be copied. */
     private static final int GLANCE_BYTES = 1024;
@@ -22,7 +23,7 @@ final class SocketReader {
     /** The start of a header, kept here so that a slow peer holds no buffer. */
     private final MemorySegment fragment = MemorySegment.ofArray(new byte[Header.BYTES]);
 
-    private Buffers.@Nullable Buffer held;
+    private @Nullable Buffer held;
     private int fragmentBytes;
     private int start;
     private int end;
@@ -54,7 +55,7 @@ final class SocketReader {
     void endTurn() {
         if (held != null) {
             fragmentBytes = end - start;
-            MemorySegment.copy(held.memory(), start, fragment, 0, fragmentBytes);
+            MemorySegment.copy(held.memory, start, fragment, 0, fragmentBytes);
             release();
         }
     }
@@ -73,7 +74,7 @@ final class SocketReader {
                 return false;
             }
         }
-        header.decode(held.memory(), start);
+        header.decode(held.memory, start);
         start += Header.BYTES;
         glances = header.length >= 2 * DIRECT_BYTES ? 2 : glances;
         return true;
@@ -81,11 +82,11 @@ final class SocketReader {
 
     int read(MemorySegment target, long offset, int length) {
         if (start == end && length >= DIRECT_BYTES && glances > 0 && target.isNative()) {
-            return pull(buffers.view(target, offset, length));
+            return pull(buffers.views.range(0, target, offset, length));
         }
         int bytes = available(length);
         if (held != null) {
-            MemorySegment.copy(held.memory(), start, target, offset, bytes);
+            MemorySegment.copy(held.memory, start, target, offset, bytes);
         }
         start += bytes;
         return bytes;
@@ -119,15 +120,14 @@ final class SocketReader {
             held = buffers.take();
             end = fragmentBytes;
             fragmentBytes = 0;
-            MemorySegment.copy(fragment, 0, held.memory(), 0, end);
+            MemorySegment.copy(fragment, 0, held.memory, 0, end);
         } else {
             end -= start;
-            MemorySegment.copy(held.memory(), start, held.memory(), 0, end);
+            MemorySegment.copy(held.memory, start, held.memory, 0, end);
             start = 0;
         }
-        int bytes = pull(held.bytes()
-                .limit(glances > 0 ? GLANCE_BYTES : Buffers.BATCH_BYTES)
-                .position(end));
+        int limit = glances > 0 ? GLANCE_BYTES : Math.min(READ_AHEAD_BYTES, held.capacity());
+        int bytes = pull(held.range(0, end, limit));
         end += bytes;
         glances -= bytes > 0 && glances > 0 ? 1 : 0;
         return bytes > 0;

@@ -3,29 +3,27 @@ package io.reverbs.verbs.soft.internal.tcp;
 import io.reverbs.verbs.soft.internal.wire.Header;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Writes whole packets to a non-blocking socket. Small ones are gathered for one call, and a large payload goes
- * straight from registered memory. Only what the socket refuses is copied and kept.
+ * Writes runs of whole packets to a non-blocking socket, each in one call. Small payloads are copied beside their
+ * headers, and large ones go straight from registered memory. What the socket refuses is kept.
  */
 final class SocketWriter {
-    /** From this size, a copy costs more than a call of its own. */
-    private static final int DIRECT_BYTES = 32 * 1024;
-
     private static final Logger LOG = LoggerFactory.getLogger(SocketWriter.class);
+    private static final int DIRECT_BYTES = 32 * 1024;
+    /** Kept free for {@link #force}. */
+    private static final int RESERVE = 8 * Header.BYTES;
 
     private final SocketChannel socket;
     private final Buffers buffers;
-    private final @Nullable ByteBuffer[] pair = new ByteBuffer[2];
-    private Buffers.@Nullable Buffer held;
+    private @Nullable Buffer held;
     private int start;
     private int end;
+    private boolean gathering;
     private boolean blocked;
     private boolean failed;
 
@@ -39,42 +37,47 @@ final class SocketWriter {
         return blocked;
     }
 
+    int maxPayload() {
+        return (capacity() - Buffers.HEADROOM) / 2;
+    }
+
     boolean write(Header header, MemorySegment payload, long offset) {
         int length = header.length;
-        if (!blocked && end > Buffers.BATCH_BYTES - DIRECT_BYTES) {
+        if (!blocked && (end + Header.BYTES + length > capacity() - RESERVE || buffers.gather.isFull())) {
             flush();
         }
         if (blocked || failed) {
             return false;
         }
-        Buffers.Buffer buffer = hold();
-        header.encode(buffer.memory(), end);
         if (length >= DIRECT_BYTES) {
-            try {
-                writeDirect(buffer, payload, offset, length);
-            } catch (IOException e) {
-                fail(e);
-            }
+            buffers.gather.add(end + Header.BYTES, payload, offset, length);
+            gathering = true;
         } else {
-            MemorySegment.copy(payload, offset, buffer.memory(), end + Header.BYTES, length);
-            end += Header.BYTES + length;
+            MemorySegment.copy(payload, offset, hold().memory, end + Header.BYTES, length);
         }
-        return !failed;
+        force(header);
+        end += length;
+        return true;
     }
 
-    /** Adds a packet without payload even if the socket is blocked. There is room for a few. */
+    /** Adds a header even if the socket is blocked. There is room for a few. */
     void force(Header header) {
         if (!failed) {
-            header.encode(hold().memory(), end);
+            header.encode(hold().memory, end);
             end += Header.BYTES;
         }
     }
 
     void flush() {
+        if (held == null) {
+            return;
+        }
         try {
-            if (held != null) {
-                start += socket.write(held.bytes().limit(end).position(start));
-                settle();
+            start += gathering ? buffers.gather.write(socket, held, end) : socket.write(held.range(0, start, end));
+            gathering = false;
+            blocked = start < end;
+            if (!blocked) {
+                release();
             }
         } catch (IOException e) {
             fail(e);
@@ -82,59 +85,37 @@ final class SocketWriter {
     }
 
     void release() {
+        if (gathering) {
+            buffers.gather.clear();
+        }
         if (held != null) {
             buffers.give(held);
             held = null;
         }
-        start = 0;
-        end = 0;
+        start = end = 0;
+        gathering = blocked = false;
     }
 
-    private Buffers.Buffer hold() {
+    private int capacity() {
+        return held == null ? buffers.nextCapacity() : held.capacity();
+    }
+
+    private Buffer hold() {
         if (held == null) {
             held = buffers.take();
         }
         return held;
     }
 
-    private void writeDirect(Buffers.Buffer buffer, MemorySegment payload, long offset, int length) throws IOException {
-        ByteBuffer direct = buffers.view(payload, offset, length);
-        pair[0] = buffer.bytes().limit(end + Header.BYTES).position(start);
-        pair[1] = direct;
-        try {
-            socket.write(pair);
-        } finally {
-            Arrays.fill(pair, null);
-        }
-        start = buffer.bytes().position();
-        end += Header.BYTES;
-        int left = direct.remaining();
-        try {
-            MemorySegment.copy(payload, offset + length - left, buffer.memory(), end, left);
-        } catch (IllegalStateException e) {
-            throw new IOException("Registered memory was freed in the middle of a packet", e);
-        }
-        end += left;
-        settle();
-    }
-
     /** The link breaks only once reading ends too, since the peer's last words may tell why. */
     private void fail(IOException cause) {
         LOG.debug("Could not write: {}", cause.getMessage());
         failed = true;
-        blocked = false;
         release();
         try {
             socket.shutdownOutput();
         } catch (IOException e) {
             LOG.trace("The socket is already dead", e);
-        }
-    }
-
-    private void settle() {
-        blocked = start < end;
-        if (!blocked) {
-            release();
         }
     }
 }

@@ -150,7 +150,7 @@ final class TcpLink implements Link, TcpPort.Selectable {
 
     @Override
     public int maxPayload() {
-        return ringOut == null ? Header.MAX_PAYLOAD : RingWriter.MAX_PAYLOAD;
+        return ringOut == null ? writer.maxPayload() : RingWriter.MAX_PAYLOAD;
     }
 
     @Override

@@ -38,6 +38,7 @@ final class TcpPort implements Port {
     private static final Logger LOG = LoggerFactory.getLogger(TcpPort.class);
     private static final long MAX_SELECT_GAP_NANOS = 250_000;
     private static final long MIN_SELECT_GAP_NANOS = 500;
+    private static final int RING_POLLS_PER_CLOCK_READ = 16;
     /** After this long without data, a link is left to the selector. */
     private static final long COOLING_NANOS = 1_000_000;
 
@@ -61,6 +62,7 @@ final class TcpPort implements Port {
     private long cooledAt = System.nanoTime();
     private long selectedAt = System.nanoTime();
     private long selectGap;
+    private int ringPolls;
     private long sleepLimit;
     private boolean slept;
     private volatile boolean sleeping;
@@ -102,10 +104,8 @@ final class TcpPort implements Port {
 
     @Override
     public void poll() {
-        long now = System.nanoTime();
-        boolean selectDue = now - selectedAt >= selectGap || (favourite == null && !rings.isWatching());
-        if (!sleeping && (slept || selectDue)) {
-            select(now);
+        if (!sleeping && isSelectDue()) {
+            select(System.nanoTime());
         }
         rings.poll(this);
         if (favourite != null) {
@@ -207,6 +207,15 @@ final class TcpPort implements Port {
             favourite = null;
         }
         selectGap = 0;
+    }
+
+    private boolean isSelectDue() {
+        if (slept || selectGap == 0 || (favourite == null && !rings.isWatching())) {
+            return true;
+        }
+        // Beside a look at a ring, even the clock is dear.
+        boolean mayLook = favourite != null || ++ringPolls % RING_POLLS_PER_CLOCK_READ == 0;
+        return mayLook && System.nanoTime() - selectedAt >= selectGap;
     }
 
     private void select(long now) {

@@ -6,7 +6,7 @@ import java.lang.foreign.MemorySegment;
  * Carries packets between two queue pairs, in order and without loss until it breaks. The core never times out what a
  * link has accepted, so a wire that loses the peer must break the link.
  *
- * <p>A link touches the memory it is given only during the call. If that memory's arena is closed, the call throws as
+ * <p>A link touches the memory it is given only during the call, or for a send until the flush. If that memory's arena is closed, the call throws as
  * {@link MemorySegment} does, and has no effect.
  */
 public interface Link extends AutoCloseable {
