@@ -8,12 +8,15 @@ import io.reverbs.verbs.CompletionBatch;
 import io.reverbs.verbs.CompletionQueue;
 import io.reverbs.verbs.DeviceEvent;
 import io.reverbs.verbs.MemoryRegion;
+import io.reverbs.verbs.Opcode;
 import io.reverbs.verbs.QueuePair;
 import io.reverbs.verbs.QueuePairAddress;
 import io.reverbs.verbs.QueuePairSpec;
 import io.reverbs.verbs.Status;
 import io.reverbs.verbs.contract.End;
 import io.reverbs.verbs.contract.TwoEnds;
+import io.reverbs.verbs.soft.internal.shm.RingFile;
+import io.reverbs.verbs.soft.internal.shm.SharedMemory;
 import io.reverbs.verbs.soft.internal.wire.Header;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -24,14 +27,19 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 /** A plain socket plays the peer of a queue pair on b. */
 class RawPeerTest extends TwoEnds {
     private static final int MAGIC = 0x52564201;
+    private static final int OFFER = 128;
+    private static final int SWITCH = 130;
     /** Below any real queue pair's number, so that the real one waits to be dialled. */
     private static final int PEER = 2;
 
@@ -79,6 +87,28 @@ class RawPeerTest extends TwoEnds {
         }
         expectState(queuePair, QueuePair.State.ERROR);
         assertThat(b.events).containsExactly(new DeviceEvent(DeviceEvent.Kind.QUEUE_PAIR_ERROR, queuePair.number()));
+    }
+
+    @Test
+    @EnabledOnOs(value = OS.LINUX, disabledReason = "Shared memory needs Linux")
+    void aDeadPeersLastRecordIsDeliveredAndItsDeathIsNoticedThroughTheSocket() throws IOException {
+        QueuePair queuePair = b.newQueuePair();
+        QueuePairAddress address = awaitPeer(queuePair);
+        queuePair.post(receives().receive(1));
+        Header offer = new Header().reset(OFFER);
+        offer.address = address.token();
+        RingFile rings = b.own(SharedMemory.in(Providers.DEV_SHM).orElseThrow().create(offer.address, 0));
+        try (SocketChannel socket = dial(address, address.token())) {
+            for (byte[] packet : List.of(ready(), encode(offer), encode(new Header().reset(SWITCH)))) {
+                socket.write(ByteBuffer.wrap(packet));
+            }
+            until("the switch", () -> SoftProvider.medium(queuePair).equals(Optional.of("shm")));
+            Header send = new Header().reset(Opcode.SEND.ordinal());
+            send.flags = Header.FIRST;
+            rings.writer().write(send, MemorySegment.NULL, 0);
+        }
+        expect(b, 1);
+        expectState(queuePair, QueuePair.State.ERROR);
     }
 
     @Test

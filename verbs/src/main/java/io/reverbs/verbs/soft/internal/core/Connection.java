@@ -17,6 +17,7 @@ import org.slf4j.LoggerFactory;
  * <p>The end with the lower address dials. Each end says READY once it can receive, and sends nothing else until it
  * has heard the same. Every packet carries an acknowledgement.
  */
+@SuppressWarnings("ReferenceEquality") // Handling a packet may replace the link or the sink, which identity tells.
 final class Connection implements Endpoint {
     private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
     private static final int NOBODY = -1;

@@ -145,7 +145,7 @@ final class Doorman {
             return true;
         }
         SelectionKey key = stranger.socket.keyFor(selector);
-        if (key != null && listing.port().selector != selector) {
+        if (key != null && !listing.port().selector.equals(selector)) {
             key.cancel();
         } else if (key != null) {
             // The link takes this key over, since a cancelled one could not be replaced at once.

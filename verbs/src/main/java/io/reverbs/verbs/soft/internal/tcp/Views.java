@@ -22,7 +22,8 @@ final class Views {
             new ArrayList<>(Collections.nCopies(SLOTS, new WeakReference<>(null)));
 
     /** As {@link Buffer#range}, for at most a packet's payload. */
-    @SuppressWarnings("ReferenceEquality") // An equal segment may belong to an arena that is closed.
+    // An equal segment may belong to an arena that is closed.
+    @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"})
     ByteBuffer range(int cursor, MemorySegment memory, long offset, int length) {
         long start = offset & -STRIDE;
         int slot = Math.floorMod(memory.address() + start, SLOTS);

@@ -21,7 +21,7 @@ public final class Header {
     public static final int RESPONSE = 18;
     /** Refuses the oldest unacknowledged request. {@link #key} is the status, {@link #immediate} the RNR timer. */
     public static final int NAK = 19;
-    /** The sender's queue pair has left the connection by its owner's will. */
+    /** The sender's queue pair has moved to ERR or RESET. */
     public static final int BYE = 20;
     /** Kinds from here on belong to the wire, and the core treats them as an error. */
     public static final int FIRST_WIRE_KIND = 128;
