@@ -30,9 +30,11 @@ class ShortcutTest extends TwoEnds {
         for (int sent = 0, afterwards = 0; afterwards < 10; sent++) {
             assertThat(System.nanoTime() - start).isLessThan(PATIENCE_NANOS);
             qb.post(receives().receive(1));
+            // Large payloads count for more, so that even a slow machine makes the link busy.
+            qa.post(sends().write(3, b.address(0), b.key()).local(a.region, 0, End.REGION_BYTES));
             qa.post(sends().send(2).withImmediate(sent).flag(SendBatch.SIGNALLED));
             while (b.queue.poll(batch) == 0) {
-                Thread.onSpinWait();
+                expectNothing(a);
             }
             assertThat(batch.immediate(0)).isEqualTo(sent);
             expect(a, 2);
