@@ -37,7 +37,7 @@
       EnumOrdinal: tables indexed by ordinal are how the data path avoids maps.
       AddressSelection: a listener binds one address, and tells its peers which.
     -->
-    <lint.errorprone>-Xplugin:ErrorProne -Xep:EnumOrdinal:OFF -Xep:AddressSelection:OFF</lint.errorprone>
+    <lint.errorprone>-Xplugin:ErrorProne -Xep:EnumOrdinal:OFF -Xep:AddressSelection:OFF -XepExcludedPaths:.*/jmh_generated/.*</lint.errorprone>
   </properties>
 
   <dependencyManagement>

@@ -27,12 +27,11 @@ public final class Providers {
     }
 
     static Provider choose(ReverbsSettings settings, InetAddress remotingHost, IbverbsProvider ibverbs) {
-        boolean soft =
-                switch (settings.provider()) {
-                    case IBVERBS -> false;
-                    case SOFT -> true;
-                    case AUTO -> hasNoDevice(ibverbs);
-                };
+        boolean soft = switch (settings.provider()) {
+            case IBVERBS -> false;
+            case SOFT -> true;
+            case AUTO -> hasNoDevice(ibverbs);
+        };
         if (!soft) {
             return ibverbs;
         }

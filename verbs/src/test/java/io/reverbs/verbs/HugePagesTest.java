@@ -12,7 +12,9 @@ import org.junit.jupiter.api.Test;
 class HugePagesTest {
     @Test
     void advisesTheWholePagesOfAnUnalignedSegment() {
-        assumeTrue(Files.exists(java.nio.file.Path.of("/sys/kernel/mm/transparent_hugepage")), "needs a Linux kernel with huge pages");
+        assumeTrue(
+                Files.exists(java.nio.file.Path.of("/sys/kernel/mm/transparent_hugepage")),
+                "needs a Linux kernel with huge pages");
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment memory = arena.allocate(4 << 20, 4096);
             assertThat(HugePages.advise(memory.asSlice(1))).isTrue();

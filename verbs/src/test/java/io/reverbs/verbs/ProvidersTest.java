@@ -36,7 +36,9 @@ class ProvidersTest {
     @Test
     void aDeviceThatCannotBeUsedIsAnErrorNotASlowPath() {
         library.behaviour.put("ibv_open_device", FakeLibrary.failing(0, EPERM));
-        assertThatThrownBy(() -> open("")).isInstanceOf(UnavailableException.class).hasMessageContaining("fake0");
+        assertThatThrownBy(() -> open(""))
+                .isInstanceOf(UnavailableException.class)
+                .hasMessageContaining("fake0");
     }
 
     @Test
@@ -50,7 +52,8 @@ class ProvidersTest {
 
     private Device open(String hocon) {
         ReverbsSettings settings = ReverbsSettings.defaults().withOverrides(hocon);
-        return Providers.choose(settings, InetAddress.ofLiteral("127.0.0.1"), new IbverbsProvider(settings.ibverbs(), library))
+        return Providers.choose(
+                        settings, InetAddress.ofLiteral("127.0.0.1"), new IbverbsProvider(settings.ibverbs(), library))
                 .open(_ -> {});
     }
 }

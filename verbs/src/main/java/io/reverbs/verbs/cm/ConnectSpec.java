@@ -25,8 +25,10 @@ public record ConnectSpec(
         if (destination.isUnresolved()) {
             throw new IllegalArgumentException("The destination " + destination + " has no IP address");
         }
-        if (source != null && source.getAddress().length != destination.getAddress().getAddress().length) {
-            throw new IllegalArgumentException("The source " + source + " and " + destination + " differ in IP version");
+        if (source != null
+                && source.getAddress().length != destination.getAddress().getAddress().length) {
+            throw new IllegalArgumentException(
+                    "The source " + source + " and " + destination + " differ in IP version");
         }
         privateData.requireAtMost(ConnectionManager.MAX_CONNECT_DATA);
         if (!timeout.isPositive() || earlyReceives < 0 || maxSegments < 1) {

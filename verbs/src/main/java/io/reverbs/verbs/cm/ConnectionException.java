@@ -1,7 +1,5 @@
 package io.reverbs.verbs.cm;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
-
 import org.jspecify.annotations.Nullable;
 
 /** Why a connection ended, or never came up. */

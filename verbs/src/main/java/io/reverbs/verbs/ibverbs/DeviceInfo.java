@@ -32,7 +32,8 @@ public record DeviceInfo(String name, Capabilities capabilities, List<Port> port
      * @param mtu the active MTU, in bytes
      * @param needsGlobalRoute whether InfiniBand packets need a global header even inside the subnet
      */
-    public record Port(int number, boolean active, int mtu, int lid, boolean needsGlobalRoute, List<Address> addresses) {}
+    public record Port(
+            int number, boolean active, int mtu, int lid, boolean needsGlobalRoute, List<Address> addresses) {}
 
     /** An entry of a GID table. On iWARP, whose table holds only a MAC, it is an IP address of that interface. */
     public record Address(int index, Gid gid, Transport transport) {

@@ -10,7 +10,8 @@ import org.junit.jupiter.api.Test;
 
 class ConnectSpecTest {
     private static final Duration TIMEOUT = Duration.ofSeconds(1);
-    private final ConnectSpec spec = ConnectSpec.to(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 1), TIMEOUT);
+    private final ConnectSpec spec =
+            ConnectSpec.to(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 1), TIMEOUT);
 
     @Test
     void refusesWhatCouldNeverConnect() {

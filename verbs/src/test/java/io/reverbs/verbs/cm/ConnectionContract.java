@@ -30,16 +30,21 @@ abstract class ConnectionContract extends Managed {
         connect(toAcceptor().withPrivateData(data(ConnectionManager.MAX_CONNECT_DATA)));
         ConnectionRequest request = nextRequest();
         assertThat(request.device()).isEqualTo(b.device.name());
-        assertThat(request.remoteAddress().getAddress()).isEqualTo(a.device.path().gid().toInetAddress());
-        assertThat(request.privateData().toBytes()).isEqualTo(data(ConnectionManager.MAX_CONNECT_DATA).toBytes());
+        assertThat(request.remoteAddress().getAddress())
+                .isEqualTo(a.device.path().gid().toInetAddress());
+        assertThat(request.privateData().toBytes())
+                .isEqualTo(data(ConnectionManager.MAX_CONNECT_DATA).toBytes());
         request.accept(qb, data(ConnectionManager.MAX_ACCEPT_DATA), server);
         assertThatIllegalStateException().isThrownBy(() -> request.reject(PrivateData.NONE));
-        assertThat(client.awaitEstablished()).isEqualTo(data(ConnectionManager.MAX_ACCEPT_DATA).toBytes());
+        assertThat(client.awaitEstablished())
+                .isEqualTo(data(ConnectionManager.MAX_ACCEPT_DATA).toBytes());
         assertThat(server.awaitEstablished()).isEqualTo(request.privateData().toBytes());
         expectTraffic(qa, qb);
 
         byte[] bytes = a.fill(0, 10_000);
-        qb.post(sends().read(1, a.address(0), a.key()).local(b.region, 0, 10_000).flag(SIGNALLED));
+        qb.post(sends().read(1, a.address(0), a.key())
+                .local(b.region, 0, 10_000)
+                .flag(SIGNALLED));
         expect(b, 1);
         assertThat(b.bytes(0, 10_000)).isEqualTo(bytes);
     }
@@ -48,12 +53,20 @@ abstract class ConnectionContract extends Managed {
     void theQueuePairIsAskedForOnceAndEarlyReceivesArePostedInOrder() {
         List<String> asked = new CopyOnWriteArrayList<>();
         CompletableFuture<Void> release = stall();
-        ConnectSpec spec = toAcceptor().withSource(a.device.path().gid().toInetAddress()).withEarlyReceives(2, 2);
-        Connection connection = manager.connect(spec, device -> {
-            asked.add(device);
-            return qa;
-        }, client);
-        connection.post(receives().receive(1).scatter(a.region, 0, 3).scatter(a.region, 100, 5).receive(2));
+        ConnectSpec spec =
+                toAcceptor().withSource(a.device.path().gid().toInetAddress()).withEarlyReceives(2, 2);
+        Connection connection = manager.connect(
+                spec,
+                device -> {
+                    asked.add(device);
+                    return qa;
+                },
+                client);
+        connection.post(receives()
+                .receive(1)
+                .scatter(a.region, 0, 3)
+                .scatter(a.region, 100, 5)
+                .receive(2));
         release.complete(null);
         accept();
         connection.post(receives().receive(3));

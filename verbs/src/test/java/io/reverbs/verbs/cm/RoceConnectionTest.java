@@ -46,16 +46,20 @@ class RoceConnectionTest extends ConnectionContract {
         connect(toAcceptor());
         accept();
         Duration timeout = Duration.ofSeconds(5);
-        ConnectSpec toNobody = ConnectSpec.to(new InetSocketAddress(InetAddress.ofLiteral("192.0.2.99"), 7471), timeout);
+        ConnectSpec toNobody =
+                ConnectSpec.to(new InetSocketAddress(InetAddress.ofLiteral("192.0.2.99"), 7471), timeout);
         List<Recorder> attempts = Stream.generate(Recorder::new).limit(200).toList();
         AtomicInteger resolved = new AtomicInteger();
         CompletableFuture<Void> release = stall();
         for (Recorder attempt : attempts) {
             QueuePair pair = a.newQueuePair();
-            manager.connect(toNobody, _ -> {
-                resolved.incrementAndGet();
-                return pair;
-            }, attempt);
+            manager.connect(
+                    toNobody,
+                    _ -> {
+                        resolved.incrementAndGet();
+                        return pair;
+                    },
+                    attempt);
         }
         long lastConnect = System.nanoTime();
         assertThat(resolved).hasValue(0);
@@ -76,9 +80,12 @@ class RoceConnectionTest extends ConnectionContract {
         // The guest has no route there.
         InetSocketAddress nowhere = new InetSocketAddress(InetAddress.ofLiteral("203.0.113.99"), 7471);
         Connection connection = connect(ConnectSpec.to(nowhere, PATIENCE).withEarlyReceives(2, 1));
-        ReceiveBatch scattered = receives().receive(1).receive(2).scatter(a.region, 0, 1).scatter(a.region, 1, 1);
+        ReceiveBatch scattered =
+                receives().receive(1).receive(2).scatter(a.region, 0, 1).scatter(a.region, 1, 1);
         assertThat(expectRefusal(EINVAL, () -> connection.post(scattered))).isEqualTo(1);
-        assertThat(expectRefusal(ENOMEM, () -> connection.post(receives().receive(3).receive(4)))).isEqualTo(1);
+        assertThat(expectRefusal(
+                        ENOMEM, () -> connection.post(receives().receive(3).receive(4))))
+                .isEqualTo(1);
         release.complete(null);
         client.awaitEnd(Reason.ADDRESS);
         assertThat(client.flushed).containsExactly(1L, 3L);
@@ -101,12 +108,19 @@ class RoceConnectionTest extends ConnectionContract {
     void aCallbackThatThrowsEndsOnlyItsOwnConnection() {
         RuntimeException bug = new IllegalStateException("a bug");
         Recorder withoutPair = new Recorder();
-        manager.connect(toAcceptor(), _ -> { throw bug; }, withoutPair);
+        manager.connect(
+                toAcceptor(),
+                _ -> {
+                    throw bug;
+                },
+                withoutPair);
         assertThat(withoutPair.awaitEnd(Reason.LOCAL_FAILURE)).hasCause(bug);
 
         Recorder refused = new Recorder();
         QueuePair pair = a.newQueuePair();
-        Acceptor broken = listen(1, PATIENCE, _ -> { throw bug; });
+        Acceptor broken = listen(1, PATIENCE, _ -> {
+            throw bug;
+        });
         manager.connect(ConnectSpec.to(broken.localAddress(), PATIENCE), _ -> pair, refused);
         refused.awaitEnd(Reason.REJECTED);
 
@@ -186,7 +200,9 @@ class RoceConnectionTest extends ConnectionContract {
         String port = String.valueOf(acceptor.localAddress().getPort());
         Process rping = new ProcessBuilder("rping", "-c", "-a", host, "-p", port, "-C", "1").start();
         try {
-            nextRequest().accept(qb, PrivateData.NONE, server).post(receives().receive(1).scatter(b.region, 0, 64));
+            nextRequest()
+                    .accept(qb, PrivateData.NONE, server)
+                    .post(receives().receive(1).scatter(b.region, 0, 64));
             assertThat(expect(b, 1).length()).as("an address, a key and a size").isEqualTo(16);
         } finally {
             rping.destroyForcibly().onExit().join();

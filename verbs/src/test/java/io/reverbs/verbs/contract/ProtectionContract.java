@@ -74,7 +74,8 @@ abstract class ProtectionContract extends TwoEnds {
     void anAtomicNeedsRemoteAtomic() {
         assumeTrue(a.device.capabilities().atomics(), "the device has no atomics");
         MemoryRegion target = regionWithout(Access.REMOTE_ATOMIC);
-        qa.post(sends().fetchAndAdd(1, target.memory().address(), target.remoteKey(), 1).local(a.region, 0, 8));
+        qa.post(sends().fetchAndAdd(1, target.memory().address(), target.remoteKey(), 1)
+                .local(a.region, 0, 8));
         expectRejected();
         assertThat(target.memory().get(JAVA_LONG, 0)).isZero();
     }

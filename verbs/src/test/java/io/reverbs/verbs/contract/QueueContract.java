@@ -76,7 +76,8 @@ abstract class QueueContract extends TwoEnds {
         connect();
         // A device may grant a send queue more segments than were asked for.
         int tooMany = a.device.capabilities().maxSegments() + 1;
-        SendBatch batch = new SendBatch(3, tooMany).write(1, 0, 0).flag(SIGNALLED).write(2, b.address(0), b.key());
+        SendBatch batch =
+                new SendBatch(3, tooMany).write(1, 0, 0).flag(SIGNALLED).write(2, b.address(0), b.key());
         for (int i = 0; i < tooMany; i++) {
             batch.local(a.region, i, 1);
         }
@@ -103,7 +104,8 @@ abstract class QueueContract extends TwoEnds {
     @Test
     void refusesTooMuchInlineData() {
         connect();
-        SendBatch batch = sends().send(1).local(a.region, 0, qa.maxInlineBytes() + 1).flag(INLINE);
+        SendBatch batch =
+                sends().send(1).local(a.region, 0, qa.maxInlineBytes() + 1).flag(INLINE);
         assertThat(expectRefusal(EINVAL, () -> qa.post(batch))).isZero();
         expectTraffic(qa, qb);
     }
@@ -203,7 +205,8 @@ abstract class QueueContract extends TwoEnds {
     @Test
     void aQueuePairOnASharedQueueTakesNoReceivesOfItsOwn() {
         QueuePair receiver = connectTo(sharedQueue())[1];
-        assertThat(expectRefusal(EINVAL, () -> receiver.post(receives().receive(1)))).isZero();
+        assertThat(expectRefusal(EINVAL, () -> receiver.post(receives().receive(1))))
+                .isZero();
     }
 
     private SharedReceiveQueue sharedQueue() {

@@ -180,7 +180,8 @@ abstract class StateContract extends TwoEnds {
         QueuePair first = a.newQueuePair();
         connect(first, a.newQueuePair());
         byte[] data = a.fill(0, 64);
-        first.post(sends().write(1, a.address(64), a.key()).local(a.region, 0, 64).flag(SIGNALLED));
+        first.post(
+                sends().write(1, a.address(64), a.key()).local(a.region, 0, 64).flag(SIGNALLED));
         expect(a, 1);
         assertThat(a.bytes(64, 64)).isEqualTo(data);
     }

@@ -53,7 +53,10 @@ abstract class TransferContract extends TwoEnds {
                 .put(a.fill(10_000, 990))
                 .array();
         qb.post(receives().receive(1).scatter(b.region, 30_000, 5000).scatter(b.region, 0, 5000));
-        qa.post(sends().send(2).local(a.region, 20_000, 10).local(a.region, 0, 8000).local(a.region, 10_000, 990));
+        qa.post(sends().send(2)
+                .local(a.region, 20_000, 10)
+                .local(a.region, 0, 8000)
+                .local(a.region, 10_000, 990));
         assertThat(expect(b, 1).length()).isEqualTo(9000);
         assertThat(b.bytes(30_000, 5000)).isEqualTo(Arrays.copyOf(message, 5000));
         assertThat(b.bytes(0, 5000)).isEqualTo(Arrays.copyOfRange(message, 5000, 10_000));
@@ -97,7 +100,9 @@ abstract class TransferContract extends TwoEnds {
     void aWriteWithAnImmediateTakesAReceiveButNotItsMemory() {
         byte[] data = a.fill(0, 5000);
         qb.post(receives().receive(1).scatter(b.region, 0, 8));
-        qa.post(sends().write(2, b.address(64), b.key()).local(a.region, 0, 5000).withImmediate(7));
+        qa.post(sends().write(2, b.address(64), b.key())
+                .local(a.region, 0, 5000)
+                .withImmediate(7));
         assertThat(next(b)).isEqualTo(new Completion(1, Status.SUCCESS, qb.number(), true, 5000, true, 7));
         assertThat(b.bytes(64, 5000)).isEqualTo(data);
         assertThat(b.bytes(0, 8)).containsOnly(0);
@@ -127,7 +132,9 @@ abstract class TransferContract extends TwoEnds {
     void aWriteLandsBeforeTheSendThatFollowsIt() {
         byte[] data = a.fill(0, 200_000);
         qb.post(receives().receive(1));
-        qa.post(sends().write(2, b.address(0), b.key()).local(a.region, 0, 200_000).send(3));
+        qa.post(sends().write(2, b.address(0), b.key())
+                .local(a.region, 0, 200_000)
+                .send(3));
         expect(b, 1);
         assertThat(b.bytes(0, 200_000)).isEqualTo(data);
     }
@@ -148,7 +155,9 @@ abstract class TransferContract extends TwoEnds {
     void fetchAndAddReturnsTheOldValue() {
         assumeTrue(a.device.capabilities().atomics(), "the device has no atomics");
         b.region.memory().set(JAVA_LONG, 8, 0x01020304050607ffL);
-        qa.post(sends().fetchAndAdd(1, b.address(8), b.key(), 2).local(a.region, 0, 8).flag(SIGNALLED));
+        qa.post(sends().fetchAndAdd(1, b.address(8), b.key(), 2)
+                .local(a.region, 0, 8)
+                .flag(SIGNALLED));
         expect(a, 1);
         assertThat(a.region.memory().get(JAVA_LONG, 0)).isEqualTo(0x01020304050607ffL);
         assertThat(b.region.memory().get(JAVA_LONG, 8)).isEqualTo(0x0102030405060801L);

@@ -120,7 +120,9 @@ abstract class WindowContract extends TwoEnds {
     @Test
     void itsQueuePairClosesAtTheLatestAfterIt() {
         VerbsException refusal = catchThrowableOfType(VerbsException.class, qb::close);
-        assertThat(refusal == null || refusal.errno() == EBUSY).as("refusal: %s", refusal).isTrue();
+        assertThat(refusal == null || refusal.errno() == EBUSY)
+                .as("refusal: %s", refusal)
+                .isTrue();
         window.close();
         qb.close();
         pool.close();

@@ -26,7 +26,8 @@ public final class Guest {
     }
 
     public static IbverbsProvider provider(String device) {
-        return new IbverbsProvider(ReverbsSettings.defaults().with("ibverbs.device", device).ibverbs());
+        return new IbverbsProvider(
+                ReverbsSettings.defaults().with("ibverbs.device", device).ibverbs());
     }
 
     /** Runs a command whose words are separated by spaces. */
@@ -39,9 +40,12 @@ public final class Guest {
         List<String> words = new ArrayList<>(List.of("env", "PATH=/usr/sbin:/usr/bin:/sbin:/bin"));
         words.addAll(command);
         try {
-            Process process = new ProcessBuilder(words).redirectErrorStream(true).start();
+            Process process =
+                    new ProcessBuilder(words).redirectErrorStream(true).start();
             String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-            assertThat(process.onExit().join().exitValue()).as("%s: %s", command, output).isZero();
+            assertThat(process.onExit().join().exitValue())
+                    .as("%s: %s", command, output)
+                    .isZero();
             return output;
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -38,7 +38,9 @@ class IbverbsDeviceTest extends TwoEnds {
         PathChoice choice = survey.choice().orElseThrow();
         assertThat(choice.path()).isEqualTo(new Path(Gid.of(Guest.address().getAddress()), 0, 4096));
         assertThat(choice.reason()).contains("rxe0 port 1", "routable RoCE v2");
-        assertThat(Survey.libraries()).hasSize(2).allMatch(library -> library.problem().isEmpty());
+        assertThat(Survey.libraries())
+                .hasSize(2)
+                .allMatch(library -> library.problem().isEmpty());
         assertThat(a.device.capabilities()).matches(c -> c.atomics() && c.windows() && c.sharedReceiveQueues());
     }
 
@@ -76,7 +78,11 @@ class IbverbsDeviceTest extends TwoEnds {
     }
 
     private static int slotOfChoice(String device) {
-        return Guest.provider(device).survey().choice().map(choice -> choice.address().index()).orElse(-1);
+        return Guest.provider(device)
+                .survey()
+                .choice()
+                .map(choice -> choice.address().index())
+                .orElse(-1);
     }
 
     private static boolean isIpv4(String device) {
@@ -97,7 +103,8 @@ class IbverbsDeviceTest extends TwoEnds {
 
     @Test
     void anOverrunCompletionQueueIsReported() throws InterruptedException {
-        qa = a.own(a.domain.createQueuePair(new QueuePairSpec(a.own(a.channel.createQueue(1)), null, 16, 1, End.PATIENT)));
+        qa = a.own(
+                a.domain.createQueuePair(new QueuePairSpec(a.own(a.channel.createQueue(1)), null, 16, 1, End.PATIENT)));
         qa.toInit(1);
         ReceiveBatch batch = receives();
         LongStream.range(0, 16).forEach(batch::receive);

@@ -36,7 +36,11 @@ final class CmAcceptor implements Acceptor, CmLoop.Handler {
     }
 
     static CmAcceptor listen(
-            CmLoop loop, InetSocketAddress address, int backlog, Duration timeout, Consumer<ConnectionRequest> requests) {
+            CmLoop loop,
+            InetSocketAddress address,
+            int backlog,
+            Duration timeout,
+            Consumer<ConnectionRequest> requests) {
         CmId id = loop.createId();
         try {
             id.listen(address, backlog);

@@ -59,7 +59,8 @@ final class CmConnection implements Connection, CmLoop.Handler {
         });
     }
 
-    private void advance(CmEvent event, CmId active, ConnectSpec spec, Function<String, QueuePair> factory, long deadline) {
+    private void advance(
+            CmEvent event, CmId active, ConnectSpec spec, Function<String, QueuePair> factory, long deadline) {
         switch (event.type()) {
             case Abi.RDMA_CM_EVENT_ADDR_RESOLVED -> {
                 attach(active, Resource.cast(NativeQueuePair.class, factory.apply(active.device())));
@@ -128,7 +129,8 @@ final class CmConnection implements Connection, CmLoop.Handler {
         if (ready != null) {
             ready.post(batch);
         } else if (cause != null) {
-            throw new PostException("Posting a receive", Abi.ENOTCONN, "the connection has ended: " + cause.reason(), 0);
+            throw new PostException(
+                    "Posting a receive", Abi.ENOTCONN, "the connection has ended: " + cause.reason(), 0);
         } else {
             early.add(batch);
         }
@@ -237,6 +239,7 @@ final class CmConnection implements Connection, CmLoop.Handler {
 
     private ConnectionException failure(Reason reason, String detail, @Nullable Throwable thrown) {
         int status = thrown instanceof VerbsException refused ? -refused.errno() : 0;
-        return new ConnectionException(reason, remote + ": " + reason + " (" + detail + ")", status, PrivateData.NONE, thrown);
+        return new ConnectionException(
+                reason, remote + ": " + reason + " (" + detail + ")", status, PrivateData.NONE, thrown);
     }
 }

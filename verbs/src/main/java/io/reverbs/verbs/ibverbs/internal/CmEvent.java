@@ -33,18 +33,18 @@ record CmEvent(int type, int status, long target, long id, PrivateData data, int
     }
 
     /** The failure that it reports, or null if it reports none. */
-    @Nullable ConnectionException failure(InetSocketAddress address) {
-        ConnectionException.Reason reason =
-                switch (type) {
-                    case Abi.RDMA_CM_EVENT_ADDR_ERROR -> ConnectionException.Reason.ADDRESS;
-                    case Abi.RDMA_CM_EVENT_ROUTE_ERROR -> ConnectionException.Reason.ROUTE;
-                    case Abi.RDMA_CM_EVENT_UNREACHABLE, Abi.RDMA_CM_EVENT_CONNECT_ERROR ->
-                        ConnectionException.Reason.UNREACHABLE;
-                    case Abi.RDMA_CM_EVENT_REJECTED -> ConnectionException.Reason.REJECTED;
-                    case Abi.RDMA_CM_EVENT_DISCONNECTED -> ConnectionException.Reason.DISCONNECTED;
-                    case Abi.RDMA_CM_EVENT_DEVICE_REMOVAL -> ConnectionException.Reason.DEVICE_REMOVED;
-                    default -> null;
-                };
+    @Nullable
+    ConnectionException failure(InetSocketAddress address) {
+        ConnectionException.Reason reason = switch (type) {
+            case Abi.RDMA_CM_EVENT_ADDR_ERROR -> ConnectionException.Reason.ADDRESS;
+            case Abi.RDMA_CM_EVENT_ROUTE_ERROR -> ConnectionException.Reason.ROUTE;
+            case Abi.RDMA_CM_EVENT_UNREACHABLE, Abi.RDMA_CM_EVENT_CONNECT_ERROR ->
+                ConnectionException.Reason.UNREACHABLE;
+            case Abi.RDMA_CM_EVENT_REJECTED -> ConnectionException.Reason.REJECTED;
+            case Abi.RDMA_CM_EVENT_DISCONNECTED -> ConnectionException.Reason.DISCONNECTED;
+            case Abi.RDMA_CM_EVENT_DEVICE_REMOVAL -> ConnectionException.Reason.DEVICE_REMOVED;
+            default -> null;
+        };
         return reason == null
                 ? null
                 : new ConnectionException(reason, address + ": " + reason + explanation(), status, data, null);

@@ -47,8 +47,12 @@ final class CmId extends Resource {
 
     void resolveAddress(@Nullable InetAddress source, InetSocketAddress destination, int timeoutMillis) {
         try (Arena arena = Arena.ofConfined()) {
-            long from = source == null ? 0 : SocketAddresses.write(arena, new InetSocketAddress(source, 0)).address();
-            cm.resolveAddress.status(handle(), from, SocketAddresses.write(arena, destination).address(), timeoutMillis);
+            long from = source == null
+                    ? 0
+                    : SocketAddresses.write(arena, new InetSocketAddress(source, 0))
+                            .address();
+            cm.resolveAddress.status(
+                    handle(), from, SocketAddresses.write(arena, destination).address(), timeoutMillis);
         }
     }
 
@@ -59,8 +63,8 @@ final class CmId extends Resource {
     /** Also from INIT, since the route may use another port or partition than the queue pair had. */
     void toInit(NativeQueuePair pair) {
         if (!device().equals(pair.device.name())) {
-            throw new IllegalArgumentException("The connection runs over " + device()
-                    + ", but the queue pair is of " + pair.device.name() + "; use an address of that device");
+            throw new IllegalArgumentException("The connection runs over " + device() + ", but the queue pair is of "
+                    + pair.device.name() + "; use an address of that device");
         }
         try (Transition transition = transition(State.INIT)) {
             transition.access(pair.device.capabilities());
@@ -136,7 +140,9 @@ final class CmId extends Resource {
         byte[] bytes = data.toBytes();
         try (Arena arena = Arena.ofConfined()) {
             Struct offer = Struct.allocate(arena, RdmaConnParam.BYTES);
-            offer.i64(RdmaConnParam.PRIVATE_DATA, arena.allocateFrom(JAVA_BYTE, bytes).address());
+            offer.i64(
+                    RdmaConnParam.PRIVATE_DATA,
+                    arena.allocateFrom(JAVA_BYTE, bytes).address());
             offer.u8(RdmaConnParam.PRIVATE_DATA_LEN, bytes.length);
             offer.u8(RdmaConnParam.RESPONDER_RESOURCES, toServe);
             offer.u8(RdmaConnParam.INITIATOR_DEPTH, toIssue);

@@ -56,7 +56,8 @@ public final class CmLoop implements ConnectionManager {
     final Librdmacm cm;
     private final long channel;
     private final Sleeper sleeper;
-    private final Thread thread = Thread.ofPlatform().daemon().name("reverbs-cm").unstarted(this::run);
+    private final Thread thread =
+            Thread.ofPlatform().daemon().name("reverbs-cm").unstarted(this::run);
     private final long origin = System.nanoTime();
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();

@@ -54,8 +54,8 @@ record Context(Libibverbs verbs, Struct struct, String name, Capabilities capabi
                     (limits.i32(IbvDeviceAttr.DEVICE_CAP_FLAGS) & windowTypes) != 0 && driverHasWindows(context),
                     limits.i32(IbvDeviceAttr.MAX_SRQ) > 0,
                     new Struct(device).i32(IbvDevice.TRANSPORT_TYPE) == Abi.IBV_TRANSPORT_IWARP);
-            int reads = Math.min(
-                    limits.i32(IbvDeviceAttr.MAX_QP_RD_ATOM), limits.i32(IbvDeviceAttr.MAX_QP_INIT_RD_ATOM));
+            int reads =
+                    Math.min(limits.i32(IbvDeviceAttr.MAX_QP_RD_ATOM), limits.i32(IbvDeviceAttr.MAX_QP_INIT_RD_ATOM));
             return new Context(
                     verbs,
                     context,
@@ -142,7 +142,8 @@ record Context(Libibverbs verbs, Struct struct, String name, Capabilities capabi
     private static List<InetAddress> ipAddressesOf(byte[] mac) {
         try {
             List<InetAddress> addresses = new ArrayList<>();
-            for (NetworkInterface candidate : NetworkInterface.networkInterfaces().toList()) {
+            for (NetworkInterface candidate :
+                    NetworkInterface.networkInterfaces().toList()) {
                 if (Arrays.equals(candidate.getHardwareAddress(), mac)) {
                     candidate.inetAddresses().forEach(addresses::add);
                 }

@@ -73,7 +73,8 @@ public final class DeviceList implements AutoCloseable {
             return PathChooser.choose(settings, described, true);
         } catch (UnavailableException noChoice) {
             throw unopened.entrySet().stream()
-                    .filter(entry -> settings.device().map(entry.getKey()::equals).orElse(true))
+                    .filter(entry ->
+                            settings.device().map(entry.getKey()::equals).orElse(true))
                     .findFirst()
                     .map(entry -> doesNotOpen(entry.getKey(), entry.getValue().errno()))
                     .orElse(noChoice);

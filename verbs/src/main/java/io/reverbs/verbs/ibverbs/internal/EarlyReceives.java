@@ -55,6 +55,8 @@ final class EarlyReceives {
     /** The ids of those that no queue pair took. */
     List<Long> unposted() {
         ReceiveBatch left = waiting;
-        return left == null ? List.of() : IntStream.range(posted, left.size()).mapToObj(left::id).toList();
+        return left == null
+                ? List.of()
+                : IntStream.range(posted, left.size()).mapToObj(left::id).toList();
     }
 }

@@ -25,8 +25,8 @@ final class NativeCompletionQueue extends Resource implements CompletionQueue {
         Context context = channel.device.context;
         NativeFunction poll = context.operation("ibv_poll_cq", IbvContext.OPS__POLL_CQ);
         NativeFunction arm = context.operation("ibv_req_notify_cq", IbvContext.OPS__REQ_NOTIFY_CQ);
-        long queue = Pinning.create(
-                context.verbs().createCq, channel.device.handle(), capacity, 0, channel.handle(), 0);
+        long queue =
+                Pinning.create(context.verbs().createCq, channel.device.handle(), capacity, 0, channel.handle(), 0);
         return new NativeCompletionQueue(channel, queue, poll, arm);
     }
 

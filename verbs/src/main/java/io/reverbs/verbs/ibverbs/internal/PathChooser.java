@@ -44,7 +44,8 @@ final class PathChooser {
     /** @param linkLocal whether an address that does not route will do, if there is no other */
     static PathChoice choose(IbverbsSettings settings, List<DeviceInfo> devices, boolean linkLocal) {
         List<Site> active = active(sites(settings, devices));
-        Optional<Gid> wanted = settings.address().map(ip -> Gid.of(InetAddress.ofLiteral(ip).getAddress()));
+        Optional<Gid> wanted =
+                settings.address().map(ip -> Gid.of(InetAddress.ofLiteral(ip).getAddress()));
         boolean pinned = wanted.isPresent() || settings.gidIndex().isPresent();
         Candidate best = active.stream()
                 .flatMap(site -> site.port().addresses().stream()
@@ -73,7 +74,8 @@ final class PathChooser {
                 .toList();
         List<Site> named = all.stream()
                 .filter(site -> settings.device().map(site.device()::equals).orElse(true))
-                .filter(site -> settings.port().stream().allMatch(port -> port == site.port().number()))
+                .filter(site -> settings.port().stream()
+                        .allMatch(port -> port == site.port().number()))
                 .toList();
         if (named.isEmpty()) {
             throw new UnavailableException(
@@ -83,7 +85,9 @@ final class PathChooser {
                     "reverbs.ibverbs.device = %s and port = %s match none of %s"
                             .formatted(
                                     settings.device().orElse("auto"),
-                                    settings.port().isPresent() ? settings.port().getAsInt() : "auto",
+                                    settings.port().isPresent()
+                                            ? settings.port().getAsInt()
+                                            : "auto",
                                     all));
         }
         return named;
@@ -111,7 +115,8 @@ final class PathChooser {
     private static String grounds(Candidate best) {
         Address address = best.address();
         if (address.transport() == Transport.INFINIBAND) {
-            return "the first active InfiniBand port, addressed by LID " + best.site().port().lid();
+            return "the first active InfiniBand port, addressed by LID "
+                    + best.site().port().lid();
         }
         return address.isRoutable()
                 ? "the first routable " + address.transport() + " address of an active port"

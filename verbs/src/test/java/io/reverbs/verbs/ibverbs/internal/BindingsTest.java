@@ -85,7 +85,17 @@ class BindingsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"ibv_alloc_pd", "ibv_create_comp_channel", "ibv_create_cq", "ibv_reg_mr", "ibv_create_srq", "ibv_alloc_mw", "ibv_create_qp", "nothing"})
+    @ValueSource(
+            strings = {
+                "ibv_alloc_pd",
+                "ibv_create_comp_channel",
+                "ibv_create_cq",
+                "ibv_reg_mr",
+                "ibv_create_srq",
+                "ibv_alloc_mw",
+                "ibv_create_qp",
+                "nothing"
+            })
     void setUpThatFailsAtAnyStageClosesTwiceAndLeavesNothing(String failing) throws Exception {
         library.behaviour.put(failing, FakeLibrary.failing(0, EOPNOTSUPP));
         List<AutoCloseable> made = new ArrayList<>();
@@ -130,7 +140,9 @@ class BindingsTest {
             assertThat(errnoOf(pair::query)).isEqualTo(ENODEV);
             assertThat(errnoOf(end.device::path)).isEqualTo(EOPNOTSUPP);
             assertThat(errnoOf(() -> end.queue.poll(new CompletionBatch(1)))).isEqualTo(EIO);
-            assertThat(catchThrowableOfType(PostException.class, () -> pair.post(new SendBatch(2, 1).send(1).send(2))))
+            assertThat(catchThrowableOfType(
+                            PostException.class,
+                            () -> pair.post(new SendBatch(2, 1).send(1).send(2))))
                     .extracting(PostException::errno, PostException::accepted)
                     .containsExactly(ENOMEM, 1);
         }
@@ -162,7 +174,8 @@ class BindingsTest {
             AtomicBoolean survived = new AtomicBoolean();
             library.behaviour.put("ibv_post_send", arguments -> {
                 closer.start();
-                while (closer.isAlive() && !Arrays.toString(closer.getStackTrace()).contains("Thread.yield")) {
+                while (closer.isAlive()
+                        && !Arrays.toString(closer.getStackTrace()).contains("Thread.yield")) {
                     Thread.yield();
                 }
                 survived.set(library.live.contains(arguments[0]));
@@ -184,7 +197,10 @@ class BindingsTest {
                 }
             });
             channel.close();
-            assertThat(waiting).failsWithin(PATIENCE).withThrowableThat().withCauseInstanceOf(IllegalStateException.class);
+            assertThat(waiting)
+                    .failsWithin(PATIENCE)
+                    .withThrowableThat()
+                    .withCauseInstanceOf(IllegalStateException.class);
         }
     }
 
@@ -208,8 +224,9 @@ class BindingsTest {
         try (End end = new End(provider)) {
             long pair = Struct.allocate(Arena.global(), 256).address();
             library.live.add(pair);
-            library.behaviour.put("ibv_create_qp", arguments ->
-                    new Struct(arguments[1]).i32(IbvQpInitAttr.CAP__MAX_INLINE_DATA) <= 48
+            library.behaviour.put(
+                    "ibv_create_qp",
+                    arguments -> new Struct(arguments[1]).i32(IbvQpInitAttr.CAP__MAX_INLINE_DATA) <= 48
                             ? pair
                             : FakeLibrary.failing(0, EINVAL).applyAsLong(arguments));
             assertThat(end.newQueuePair().maxInlineBytes()).isEqualTo(32);

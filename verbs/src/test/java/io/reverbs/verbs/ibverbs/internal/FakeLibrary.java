@@ -103,7 +103,8 @@ public final class FakeLibrary implements SymbolLookup {
     }
 
     long call(String name, long[] arguments) {
-        boolean takesHandle = !Set.of("ibv_get_device_list", "ibv_open_device", "ibv_ack_async_event").contains(name);
+        boolean takesHandle = !Set.of("ibv_get_device_list", "ibv_open_device", "ibv_ack_async_event")
+                .contains(name);
         if (takesHandle && !live.contains(arguments[0])) {
             misuses.add(name + " got the handle " + arguments[0]);
             return 0;
@@ -131,7 +132,8 @@ public final class FakeLibrary implements SymbolLookup {
             case "ibv_query_device" -> second.u8(IbvDeviceAttr.PHYS_PORT_CNT, 1);
             case "ibv_query_port" -> describePort(new Struct(arguments[2]));
             case "_ibv_query_gid_table" -> {
-                second.bytes(IbvGidEntry.GID, InetAddress.ofLiteral("2001:db8::1").getAddress());
+                second.bytes(
+                        IbvGidEntry.GID, InetAddress.ofLiteral("2001:db8::1").getAddress());
                 second.i32(IbvGidEntry.GID_INDEX, 3);
                 second.i32(IbvGidEntry.PORT_NUM, 1);
                 second.i32(IbvGidEntry.GID_TYPE, transport.ordinal());
@@ -172,7 +174,9 @@ public final class FakeLibrary implements SymbolLookup {
                         IbvContext.OPS__POST_RECV, "ibv_post_recv")
                 .forEach((offset, name) -> context.i64(offset, findOrThrow(name).address()));
         // A poll must not call back into Java. This function fails, as no handle is a descriptor.
-        context.i64(IbvContext.OPS__POLL_CQ, Linker.nativeLinker().defaultLookup().findOrThrow("dup").address());
+        context.i64(
+                IbvContext.OPS__POLL_CQ,
+                Linker.nativeLinker().defaultLookup().findOrThrow("dup").address());
         return context.address();
     }
 

@@ -63,9 +63,16 @@ class LayoutTest {
         constants(Abi.class).forEach(this::claim);
         claim("EFD_NONBLOCK | EFD_CLOEXEC", Abi.O_NONBLOCK | Abi.O_CLOEXEC);
         for (Class<?> struct : Abi.class.getDeclaredClasses()) {
-            String name = struct.getSimpleName().replaceAll("(?<=.)(?=[A-Z])", "_").toLowerCase(Locale.ROOT);
-            constants(struct).forEach((member, value) ->
-                    claim(layout(name, member.equals("BYTES") ? "" : member.toLowerCase(Locale.ROOT).replace("__", ".")), value));
+            String name =
+                    struct.getSimpleName().replaceAll("(?<=.)(?=[A-Z])", "_").toLowerCase(Locale.ROOT);
+            constants(struct)
+                    .forEach((member, value) -> claim(
+                            layout(
+                                    name,
+                                    member.equals("BYTES")
+                                            ? ""
+                                            : member.toLowerCase(Locale.ROOT).replace("__", ".")),
+                            value));
         }
         constants(VerbsException.class).forEach(this::claim);
         assertThat(claims).hasSizeGreaterThan(150);
@@ -170,7 +177,9 @@ class LayoutTest {
     /** Returns the compiler's complaints. */
     private String compile(String source) throws IOException, InterruptedException {
         var probe = Files.writeString(folder.resolve("probe.c"), HEADERS + source + "\n");
-        Process cc = new ProcessBuilder("cc", "-fsyntax-only", probe.toString()).redirectErrorStream(true).start();
+        Process cc = new ProcessBuilder("cc", "-fsyntax-only", probe.toString())
+                .redirectErrorStream(true)
+                .start();
         String output = new String(cc.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
         return cc.waitFor() == 0 ? "" : "cc failed: " + output;
     }

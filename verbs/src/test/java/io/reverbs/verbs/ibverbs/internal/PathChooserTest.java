@@ -33,7 +33,8 @@ class PathChooserTest {
                     address(2, "2001:db8::1", Transport.ROCE_V2),
                     address(4, "192.0.2.1", Transport.ROCE_V1),
                     address(5, "192.0.2.1", Transport.ROCE_V2)));
-    private static final DeviceInfo INFINIBAND = device("ib0", port(1, true, address(0, "fe80::2", Transport.INFINIBAND)));
+    private static final DeviceInfo INFINIBAND =
+            device("ib0", port(1, true, address(0, "fe80::2", Transport.INFINIBAND)));
     private static final DeviceInfo UNCONFIGURED = device("bare0", port(1, true, LINK_LOCAL));
 
     @Test
@@ -67,7 +68,10 @@ class PathChooserTest {
         assertThat(choose("device = ib0", ROCE, INFINIBAND).device()).isEqualTo("ib0");
         assertThat(choose("port = 1", ROCE, INFINIBAND).device()).isEqualTo("ib0");
         assertThat(choose("gid-index = 1", ROCE).address()).isEqualTo(LINK_LOCAL);
-        assertThat(choose("address = \"2001:db8::1\"", INFINIBAND, ROCE).address().index()).isEqualTo(2);
+        assertThat(choose("address = \"2001:db8::1\"", INFINIBAND, ROCE)
+                        .address()
+                        .index())
+                .isEqualTo(2);
         assertThat(choose("address = \"192.0.2.1\"", ROCE).address().index()).isEqualTo(5);
     }
 
@@ -92,7 +96,9 @@ class PathChooserTest {
     }
 
     static IbverbsSettings settings(String hocon) {
-        return ReverbsSettings.defaults().withOverrides("ibverbs {" + hocon + "}").ibverbs();
+        return ReverbsSettings.defaults()
+                .withOverrides("ibverbs {" + hocon + "}")
+                .ibverbs();
     }
 
     private static DeviceInfo device(String name, Port... ports) {

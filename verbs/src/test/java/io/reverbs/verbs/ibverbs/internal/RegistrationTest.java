@@ -47,9 +47,16 @@ class RegistrationTest extends TwoEnds {
     @Test
     void theLockedMemoryLimitIsNamedWithItsRemedy() {
         String output = Guest.run(List.of(
-                "prlimit", "--memlock=4194304", "setpriv", "--bounding-set", "-ipc_lock",
-                System.getProperty("java.home") + "/bin/java", "-XX:TieredStopAtLevel=1",
-                "-cp", System.getProperty("java.class.path"), RegistrationTest.class.getName()));
+                "prlimit",
+                "--memlock=4194304",
+                "setpriv",
+                "--bounding-set",
+                "-ipc_lock",
+                System.getProperty("java.home") + "/bin/java",
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
+                RegistrationTest.class.getName()));
         assertThat(output).contains("LOCKED_MEMORY", "ibv_reg_mr", "4194304 bytes", "ulimit -l");
     }
 
@@ -58,7 +65,8 @@ class RegistrationTest extends TwoEnds {
         byte[] content = b.fill(0, 8192);
         try (FileChannel file = FileChannel.open(Files.write(folder.resolve("data"), content))) {
             MemorySegment mapping = file.map(FileChannel.MapMode.READ_ONLY, 0, content.length, Arena.ofAuto());
-            assertThatThrownBy(() -> b.domain.register(mapping, Access.LOCAL_WRITE)).hasMessageContaining("read-only");
+            assertThatThrownBy(() -> b.domain.register(mapping, Access.LOCAL_WRITE))
+                    .hasMessageContaining("read-only");
             expectRead(b.own(b.domain.register(mapping, Access.REMOTE_READ)), 0, content);
         }
     }
@@ -82,9 +90,12 @@ class RegistrationTest extends TwoEnds {
             // So large that the allocator unmaps it.
             region = b.own(b.domain.register(arena.allocate(64 << 20), End.ALL_ACCESS));
         }
-        assertThatIllegalStateException().isThrownBy(() -> sends().send(1).local(region, 0, 8).flag(INLINE));
+        assertThatIllegalStateException()
+                .isThrownBy(() -> sends().send(1).local(region, 0, 8).flag(INLINE));
         assertThatIllegalStateException().isThrownBy(() -> b.domain.register(region.memory(), 0));
-        qa.post(sends().write(1, region.memory().address(), region.remoteKey()).local(a.region, 0, 64).flag(SIGNALLED));
+        qa.post(sends().write(1, region.memory().address(), region.remoteKey())
+                .local(a.region, 0, 64)
+                .flag(SIGNALLED));
         expect(a, 1);
     }
 

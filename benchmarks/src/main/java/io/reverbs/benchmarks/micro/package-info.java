@@ -1,0 +1,5 @@
+/** JMH microbenchmarks. */
+@NullMarked
+package io.reverbs.benchmarks.micro;
+
+import org.jspecify.annotations.NullMarked;
