@@ -56,7 +56,11 @@ public interface QueuePair extends AutoCloseable {
      */
     void post(SendBatch batch);
 
-    /** @throws PostException at the first request refused; those before it are live */
+    /**
+     * Posts receives as one chain, and leaves the batch unchanged.
+     *
+     * @throws PostException at the first request refused; those before it are live
+     */
     void post(ReceiveBatch batch);
 
     /** Once this returns, the device touches no memory on its behalf. */

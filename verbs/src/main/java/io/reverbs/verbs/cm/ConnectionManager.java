@@ -20,7 +20,7 @@ public interface ConnectionManager extends AutoCloseable {
     int MAX_ACCEPT_DATA = 196;
     int MAX_REJECT_DATA = 148;
 
-    /** @throws UnavailableException if librdmacm, the kernel's support for it or a device is missing */
+    /** Starts one, or throws {@link UnavailableException} if librdmacm, its kernel module or a device is missing. */
     static ConnectionManager open() {
         return CmLoop.start();
     }

@@ -21,7 +21,7 @@ public final class PrivateData {
         return bytes.clone();
     }
 
-    /** @throws IllegalArgumentException if there are more bytes */
+    /** Throws {@link IllegalArgumentException} if there are more bytes. */
     public void requireAtMost(int limit) {
         if (bytes.length > limit) {
             throw new IllegalArgumentException(bytes.length + " bytes of private data exceed the limit of " + limit);

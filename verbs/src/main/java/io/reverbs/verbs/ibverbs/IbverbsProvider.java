@@ -29,7 +29,7 @@ public final class IbverbsProvider implements Provider {
         this.library = () -> library;
     }
 
-    /** @throws UnavailableException with the step that failed and what to do about it */
+    /** Throws {@link UnavailableException}, with the step that failed and what to do about it, if no device serves. */
     @Override
     public Device open(Consumer<DeviceEvent> events) {
         try (DeviceList devices = new DeviceList(library.get())) {

@@ -66,10 +66,11 @@ abstract class ConnectionContract extends Managed {
                 .receive(1)
                 .scatter(a.region, 0, 3)
                 .scatter(a.region, 100, 5)
-                .receive(2));
+                .receive(2)
+                .scatter(a.region, 200, 1));
         release.complete(null);
         accept();
-        connection.post(receives().receive(3));
+        connection.post(receives().receive(3).scatter(a.region, 200, 1));
         expectTraffic(qa, qb);
         byte[] message = b.fill(0, 8);
         qb.post(sends().send(4).local(b.region, 0, 8).send(5).send(6));
@@ -81,8 +82,8 @@ abstract class ConnectionContract extends Managed {
     @Test
     void aCloseReachesThePeerAndFlushesBothEnds() {
         Connection connection = connect(toAcceptor());
-        accept().post(receives().receive(1));
-        connection.post(receives().receive(2));
+        accept().post(receives().receive(1).scatter(b.region, 0, 1));
+        connection.post(receives().receive(2).scatter(a.region, 200, 1));
         connection.close();
         connection.close();
         assertThat(qa.query().state()).isEqualTo(QueuePair.State.ERROR);

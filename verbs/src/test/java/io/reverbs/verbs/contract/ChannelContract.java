@@ -11,6 +11,7 @@ import io.reverbs.verbs.Status;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
@@ -103,7 +104,7 @@ abstract class ChannelContract extends TwoEnds {
             if (turn % 3 == 1) {
                 expectPrompt(() -> a.channel.await(FOR_EVER));
             }
-            for (long start = System.nanoTime(); queue.poll(batch) == 0; Thread.yield()) {
+            for (long start = System.nanoTime(); queue.poll(batch) == 0; LockSupport.parkNanos(100_000)) {
                 assertThat(System.nanoTime() - start).isLessThan(PATIENCE_NANOS);
             }
             assertThat(batch.id(0)).isEqualTo(turn);

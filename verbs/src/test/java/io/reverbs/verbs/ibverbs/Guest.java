@@ -54,7 +54,7 @@ public final class Guest {
 
     /** Another device, on a network interface of its own that leads nowhere. Both have the given name. */
     public record ExtraDevice(String name, InetAddress address) implements AutoCloseable {
-        /** @param type {@code rxe} or {@code siw} */
+        /** The type is {@code rxe} or {@code siw}. */
         public static ExtraDevice add(String name, String type, String ip) {
             InetAddress address = InetAddress.ofLiteral(ip);
             run("ip link add " + name + " type dummy");
@@ -64,10 +64,11 @@ public final class Guest {
             return new ExtraDevice(name, address);
         }
 
+        /** Only retires it: deleting would wait for librdmacm, which keeps a device open until the process ends. */
         @Override
         public void close() {
-            run("rdma link delete " + name);
-            run("ip link delete " + name);
+            run("ip address flush dev " + name);
+            run("ip link set " + name + " down");
         }
     }
 }

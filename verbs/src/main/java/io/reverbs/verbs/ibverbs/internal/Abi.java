@@ -68,7 +68,11 @@ final class Abi {
     static final int EACCES = 13;
     static final int ENOSYS = 38;
     static final int EADDRNOTAVAIL = 99;
+    static final int ENETUNREACH = 101;
     static final int ENOTCONN = 107;
+    static final int ETIMEDOUT = 110;
+    static final int ECONNREFUSED = 111;
+    static final int EHOSTUNREACH = 113;
     static final int AF_INET = 2;
     static final int AF_INET6 = 10;
     static final int F_SETFL = 4;

@@ -69,7 +69,7 @@ final class CmConnection implements Connection, CmLoop.Handler {
             }
             case Abi.RDMA_CM_EVENT_ROUTE_RESOLVED -> {
                 stage = "waiting for its answer";
-                withPair(attached -> active.connect(attached, spec.privateData()));
+                requestConnection(active, spec.privateData());
             }
             case Abi.RDMA_CM_EVENT_CONNECT_RESPONSE -> {
                 withPair(attached -> active.establish(attached, event));
@@ -77,6 +77,20 @@ final class CmConnection implements Connection, CmLoop.Handler {
             }
             case Abi.RDMA_CM_EVENT_ESTABLISHED -> onEstablished(event.data());
             default -> {}
+        }
+    }
+
+    /** Software iWARP opens its TCP connection inside the call, so the peer's refusal arrives as an error code. */
+    private void requestConnection(CmId active, PrivateData data) {
+        try {
+            withPair(attached -> active.connect(attached, data));
+        } catch (VerbsException e) {
+            Reason reason = switch (e.errno()) {
+                case Abi.ECONNREFUSED -> Reason.REJECTED;
+                case Abi.ENETUNREACH, Abi.EHOSTUNREACH, Abi.ETIMEDOUT -> Reason.UNREACHABLE;
+                default -> Reason.LOCAL_FAILURE;
+            };
+            end(failure(reason, Libc.describe(e.errno()), e));
         }
     }
 

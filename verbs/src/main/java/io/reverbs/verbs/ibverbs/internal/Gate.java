@@ -2,6 +2,7 @@ package io.reverbs.verbs.ibverbs.internal;
 
 import java.lang.foreign.Arena;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Marks that the one thread of a data path is inside a native call, so that a close in another thread can wait for it.
@@ -10,6 +11,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * a fence on both sides, and the closer pays for both: the user's side is two plain stores.
  */
 final class Gate {
+    private static final long PAUSE_NANOS = 10_000;
+
     private final AtomicBoolean occupied = new AtomicBoolean();
 
     void enter() {
@@ -26,7 +29,7 @@ final class Gate {
         Arena.ofShared().close();
         for (Gate gate : gates) {
             while (gate.occupied.get()) {
-                Thread.yield();
+                LockSupport.parkNanos(PAUSE_NANOS);
             }
         }
     }

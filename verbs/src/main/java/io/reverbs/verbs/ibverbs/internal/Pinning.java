@@ -50,6 +50,13 @@ final class Pinning {
             if (e.errno() == EFAULT) {
                 throw new VerbsException(function.name(), EFAULT, whyNotPinned(memory));
             }
+            if (e.errno() == ENOMEM && !(e instanceof UnavailableException)) {
+                throw new VerbsException(
+                        function.name(),
+                        ENOMEM,
+                        "no room for a region of " + memory.byteSize() + " bytes; register less at a time (some"
+                                + " Soft-RoCE kernels stop at 1 GiB), or close other regions");
+            }
             if (e.errno() == EINVAL && (access & writes) != 0 && (access & Access.LOCAL_WRITE) == 0) {
                 throw new VerbsException(function.name(), EINVAL, "remote writes and atomics need LOCAL_WRITE too");
             }

@@ -1,6 +1,7 @@
 package io.reverbs.verbs.ibverbs.internal;
 
 import static io.reverbs.verbs.VerbsException.EBUSY;
+import static io.reverbs.verbs.VerbsException.EFAULT;
 import static io.reverbs.verbs.VerbsException.EINVAL;
 import static io.reverbs.verbs.VerbsException.EIO;
 import static io.reverbs.verbs.VerbsException.ENETDOWN;
@@ -8,6 +9,7 @@ import static io.reverbs.verbs.VerbsException.ENODEV;
 import static io.reverbs.verbs.VerbsException.ENOMEM;
 import static io.reverbs.verbs.VerbsException.EOPNOTSUPP;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.reverbs.verbs.CompletionBatch;
@@ -33,11 +35,11 @@ import io.reverbs.verbs.internal.RawMemory;
 import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -174,9 +176,8 @@ class BindingsTest {
             AtomicBoolean survived = new AtomicBoolean();
             library.behaviour.put("ibv_post_send", arguments -> {
                 closer.start();
-                while (closer.isAlive()
-                        && !Arrays.toString(closer.getStackTrace()).contains("Thread.yield")) {
-                    Thread.yield();
+                while (closer.isAlive() && closer.getState() != Thread.State.TIMED_WAITING) {
+                    Thread.onSpinWait();
                 }
                 survived.set(library.live.contains(arguments[0]));
                 return 0;
@@ -231,6 +232,21 @@ class BindingsTest {
                             : FakeLibrary.failing(0, EINVAL).applyAsLong(arguments));
             assertThat(end.newQueuePair().maxInlineBytes()).isEqualTo(32);
         }
+    }
+
+    @Test
+    void aRegionsLengthKeepsAllItsBits() {
+        long bytes = (5L << 30) + 1;
+        AtomicLong asked = new AtomicLong();
+        try (End end = new End(provider)) {
+            library.behaviour.put("ibv_reg_mr", arguments -> {
+                asked.set(arguments[2]);
+                return FakeLibrary.failing(0, EFAULT).applyAsLong(arguments);
+            });
+            assertThatThrownBy(() -> end.domain.register(RawMemory.ALL.asSlice(4096, bytes), 0))
+                    .hasMessageContaining("not mapped");
+        }
+        assertThat(asked).hasValue(bytes);
     }
 
     @Test

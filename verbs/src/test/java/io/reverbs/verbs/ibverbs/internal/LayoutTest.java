@@ -144,7 +144,7 @@ class LayoutTest {
     private void claimAll(Class<?> type, String pairs) {
         Map<String, Integer> constants = constants(type);
         Set<String> claimed = new HashSet<>();
-        for (String pair : pairs.split("\\s+")) {
+        for (String pair : pairs.split("\\s+", -1)) {
             String[] parts = pair.split("[=:]", -1);
             claimed.add(parts[0]);
             claim(parts.length == 2 ? parts[1] : layout(parts[1], parts[2]), constants.get(parts[0]));
@@ -153,8 +153,8 @@ class LayoutTest {
     }
 
     private <E extends Enum<E>> void claimOrdinals(String pattern, String pairs, Class<E> type) {
-        for (String pair : pairs.split("\\s+")) {
-            String[] parts = pair.split("=");
+        for (String pair : pairs.split("\\s+", -1)) {
+            String[] parts = pair.split("=", -1);
             claim(pattern.formatted(parts[1]), Enum.valueOf(type, parts[0]).ordinal());
         }
     }

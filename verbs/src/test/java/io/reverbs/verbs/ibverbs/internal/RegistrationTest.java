@@ -3,12 +3,15 @@ package io.reverbs.verbs.ibverbs.internal;
 import static io.reverbs.verbs.SendBatch.INLINE;
 import static io.reverbs.verbs.SendBatch.SIGNALLED;
 import static io.reverbs.verbs.VerbsException.EFAULT;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.reverbs.verbs.Access;
 import io.reverbs.verbs.MemoryRegion;
+import io.reverbs.verbs.VerbsException;
 import io.reverbs.verbs.contract.End;
 import io.reverbs.verbs.contract.OnSoftRoce;
 import io.reverbs.verbs.contract.TwoEnds;
@@ -17,20 +20,26 @@ import io.reverbs.verbs.ibverbs.UnavailableException;
 import io.reverbs.verbs.internal.RawMemory;
 import java.io.IOException;
 import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
+import java.lang.invoke.MethodHandle;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Memory that the kernel will not pin, and memory at the limits. */
 @OnSoftRoce
 class RegistrationTest extends TwoEnds {
+    // The protection and the flags of mmap.
+    private static final int READ_WRITE = 0x3;
+    private static final int PRIVATE_ANONYMOUS_UNRESERVED = 0x4022;
+    private static final int SHARED_FIXED = 0x11;
+
     RegistrationTest() {
         super(Guest::provider);
     }
@@ -99,26 +108,39 @@ class RegistrationTest extends TwoEnds {
         expect(a, 1);
     }
 
-    /** Pages that were never written all share one frame, so the guest need not have that much memory. */
+    /** The first 4 GiB are one small file mapped over and over, so the guest need not have that much memory. */
     @Test
-    void aRegionMayExceedFourGibibytes() {
-        long bytes = (4L << 30) + 8192;
+    void aRegionOverFourGibibytesWorksOrIsRefusedForItsSize() throws Throwable {
+        long aliased = 4L << 30;
+        long bytes = aliased + 4096;
+        long piece = 16 << 20;
         SymbolLookup libc = Linker.nativeLinker().defaultLookup();
-        long start = NativeFunction.find(libc, "malloc").pointer(bytes);
+        MethodHandle mmap = Linker.nativeLinker()
+                .downcallHandle(
+                        libc.findOrThrow("mmap"),
+                        FunctionDescriptor.of(
+                                JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_INT, JAVA_INT, JAVA_INT, JAVA_LONG));
+        int file = NativeFunction.find(libc, "memfd_create")
+                .count(Arena.global().allocateFrom("piece").address(), 0);
+        NativeFunction.find(libc, "ftruncate").status(file, piece);
+        long start = (long) mmap.invokeExact(0L, bytes, READ_WRITE, PRIVATE_ANONYMOUS_UNRESERVED, -1, 0L);
+        assertThat(start).isPositive();
         try {
+            for (long at = start; at < start + aliased; at += piece) {
+                assertThat((long) mmap.invokeExact(at, piece, READ_WRITE, SHARED_FIXED, file, 0L))
+                        .isEqualTo(at);
+            }
             byte[] tail = b.fill(0, 100);
-            RawMemory.write(start + bytes - 100, tail, 0, 100);
+            RawMemory.write(start + aliased, tail, 0, tail.length);
             try (MemoryRegion region = b.domain.register(RawMemory.ALL.asSlice(start, bytes), Access.REMOTE_READ)) {
-                expectRead(region, bytes - 100, tail);
+                expectRead(region, aliased, tail);
+            } catch (VerbsException tooLargeForThisKernel) {
+                assertThat(tooLargeForThisKernel).hasMessageContainingAll(bytes + " bytes", "register less");
             }
         } finally {
-            NativeFunction.find(libc, "free").call(start);
+            NativeFunction.find(libc, "munmap").status(start, bytes);
+            Libc.CLOSE.status(file);
         }
-    }
-
-    @BeforeAll
-    static void allowOvercommit() {
-        Guest.run("sysctl -w vm.overcommit_memory=1");
     }
 
     private void expectRead(MemoryRegion source, long offset, byte[] expected) {
