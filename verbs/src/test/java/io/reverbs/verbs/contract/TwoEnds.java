@@ -125,11 +125,11 @@ public abstract class TwoEnds {
         return expect(end, id, Status.SUCCESS);
     }
 
-    /** Soft-RoCE on kernel 6.12 can report a request that failed before it was sent as merely flushed. */
+    /** Soft-RoCE misnames a request that failed before it was sent: as flushed on 6.12, as an operation error on 6.1. */
     protected void expectLocalFailure(End end, long id, Status status) {
         Completion completion = next(end);
         assertThat(completion.id()).isEqualTo(id);
-        assertThat(completion.status()).isIn(status, Status.FLUSHED);
+        assertThat(completion.status()).isIn(status, Status.FLUSHED, Status.LOCAL_QP_OPERATION);
     }
 
     protected void expectNothing(End end) {

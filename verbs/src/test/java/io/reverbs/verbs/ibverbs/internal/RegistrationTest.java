@@ -77,6 +77,9 @@ class RegistrationTest extends TwoEnds {
             assertThatThrownBy(() -> b.domain.register(mapping, Access.LOCAL_WRITE))
                     .hasMessageContaining("read-only");
             expectRead(b.own(b.domain.register(mapping, Access.REMOTE_READ)), 0, content);
+        } catch (VerbsException oldKernel) {
+            assertThat(System.getProperty("os.version")).startsWith("6.1.");
+            assertThat(oldKernel).hasMessageContainingAll("read-only file mapping", "copy through a buffer");
         }
     }
 
@@ -135,6 +138,7 @@ class RegistrationTest extends TwoEnds {
             try (MemoryRegion region = b.domain.register(RawMemory.ALL.asSlice(start, bytes), Access.REMOTE_READ)) {
                 expectRead(region, aliased, tail);
             } catch (VerbsException tooLargeForThisKernel) {
+                assertThat(System.getProperty("os.version")).doesNotStartWith("6.1.");
                 assertThat(tooLargeForThisKernel).hasMessageContainingAll(bytes + " bytes", "register less");
             }
         } finally {
