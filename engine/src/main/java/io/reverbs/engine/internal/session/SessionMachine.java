@@ -1,0 +1,491 @@
+package io.reverbs.engine.internal.session;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.reverbs.config.RecoverySettings;
+import io.reverbs.config.SessionSettings;
+import io.reverbs.engine.BufferSlice;
+import io.reverbs.engine.Cause;
+import io.reverbs.engine.CloseReason;
+import io.reverbs.engine.Counter;
+import io.reverbs.engine.LoopSession;
+import io.reverbs.engine.OperationException;
+import io.reverbs.engine.SessionEvent;
+import io.reverbs.engine.SessionHandler;
+import io.reverbs.engine.SessionInfo;
+import io.reverbs.engine.internal.PeerText;
+import io.reverbs.engine.internal.ProtocolViolation;
+import io.reverbs.engine.internal.control.Control;
+import io.reverbs.engine.internal.control.SessionKey;
+import io.reverbs.engine.internal.loop.Cleanup;
+import io.reverbs.engine.internal.loop.LoopHost;
+import io.reverbs.engine.internal.loop.Timer;
+import io.reverbs.engine.internal.memory.Allocation;
+import io.reverbs.engine.internal.memory.Lease;
+import io.reverbs.verbs.Path;
+import io.reverbs.verbs.QueuePairAddress;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One end of a session, from its handshake's end to the release of its last lane. Its loop owns it. Whatever has work
+ * for it calls {@link #wake}, and the work is done in its next {@link #turn}; so users' code is never re-entered.
+ */
+public final class SessionMachine {
+    private enum State {
+        /** No packet has crossed yet. */
+        OPENING,
+        OPEN,
+        /** Either end has asked to close; this one's operations are finishing. */
+        CLOSING,
+        /** They have; the peer's are finishing. */
+        DRAINED,
+        /** It ends in its next turn. */
+        ENDING,
+        /** Its operations have ended and its lanes are being released. */
+        ENDED,
+        RELEASED
+    }
+
+    /** The heartbeats of a loop's sessions fall on this many instants of an interval, so that it wakes seldom. */
+    private static final int BEAT_PHASES = 8;
+
+    final SessionLoop loop;
+    final LoopHost host;
+    final SessionSettings settings;
+    final RecoverySettings recovery;
+    final SessionInfo info;
+    final SessionKey key;
+    final SessionOwner owner;
+    final Outbox outbox;
+    final Inbox inbox;
+    final Operations operations;
+    final Accesses accesses;
+    final Grants grants;
+    final Lane[] lanes;
+
+    private final SessionApi api;
+    private final Timer beat;
+    private final Timer deadline;
+    private SessionHandler handler = SessionHandler.NONE;
+    private State state = State.OPENING;
+    private SessionEvent.@Nullable Closed closure;
+    private boolean peerDrained;
+    private boolean peerKnowsEnd;
+    private boolean awake;
+    private int offloads;
+    private long endAtLastBeat;
+
+    public SessionMachine(
+            SessionLoop loop,
+            SessionInfo info,
+            SessionKey key,
+            RecoverySettings recovery,
+            SessionOwner owner,
+            List<? extends LaneDriver> drivers) {
+        this.loop = loop;
+        this.host = loop.host;
+        this.settings = loop.settings.session();
+        this.recovery = recovery;
+        this.info = info;
+        this.key = key;
+        this.owner = owner;
+        this.outbox = new Outbox(loop.pages, settings.window());
+        this.inbox = new Inbox(this);
+        this.operations = new Operations(this);
+        this.accesses = new Accesses(this);
+        this.grants = new Grants(this);
+        this.api = new SessionApi(this);
+        this.beat = timer(this::beat);
+        this.deadline = timer(this::onDeadline);
+        this.lanes = new Lane[drivers.size()];
+        Arrays.setAll(lanes, index -> new Lane(this, index, drivers.get(index)));
+    }
+
+    public void start() {
+        loop.add(this);
+        deadline.set(host.after(settings.connectTimeout().toNanos()));
+        scheduleBeat();
+        eachLane(lane -> lane.rebuilder.start());
+    }
+
+    public LoopSession api() {
+        return api;
+    }
+
+    public int generation(int lane) {
+        return lanes[lane].rebuilder.generation();
+    }
+
+    public boolean isUp(int lane) {
+        return lanes[lane].isUp();
+    }
+
+    public int openOperations() {
+        return operations.count();
+    }
+
+    public int liveGrants() {
+        return grants.count();
+    }
+
+    public long unsentBytes() {
+        return outbox.unsent();
+    }
+
+    public void onControl(Control.OfSession message) {
+        guard(() -> {
+            switch (message) {
+                case Control.LaneState state -> {
+                    ProtocolViolation.require(state.lane() < lanes.length, "the peer names a lane that is not there");
+                    lanes[state.lane()].rebuilder.onPeerState(state);
+                }
+                case Control.Closed closed -> onPeerClosed(closed);
+            }
+        });
+    }
+
+    /** The supervisor's answer to {@link SessionOwner#onBroken}. */
+    public void apply(int lane, RecoveryPolicy.Verdict verdict) {
+        switch (verdict) {
+            case RecoveryPolicy.Rebuild rebuild -> lanes[lane].rebuilder.onVerdict(rebuild);
+            case RecoveryPolicy.GiveUp(CloseReason reason, String detail) -> end(reason, detail);
+        }
+    }
+
+    /** The port's state has changed, and this is its path now; null if it has none. */
+    public void onPath(@Nullable Path path) {
+        eachLane(lane -> {
+            QueuePairAddress address = lane.rebuilder.address();
+            if (path == null) {
+                lane.fail(Fault.unreachable("the port is down"));
+            } else if (address != null && !address.path().gid().equals(path.gid())) {
+                lane.fail(Fault.unreachable("the port's address has changed"));
+            } else {
+                lane.rebuilder.hurry();
+                heartbeat(lane);
+            }
+        });
+    }
+
+    /** Asks the peer's engine whether it still has this session. */
+    public void probe() {
+        lanes[0].rebuilder.send();
+    }
+
+    public void breakLane(int lane) {
+        lanes[lane].rebuilder.sabotage();
+    }
+
+    /** A lane's actor has died: the session ends, and {@code heir} sees the queue pair out. */
+    public void orphan(int lane, LaneDriver heir) {
+        end(CloseReason.INTERNAL_ERROR, "the actor of lane " + lane + " stopped");
+        lanes[lane].rebuilder.close();
+        lanes[lane].rebuilder.replaceDriver(heir);
+    }
+
+    /** Ends the session in its next turn. The first reason stands. */
+    public void end(CloseReason reason, String detail) {
+        if (closure == null) {
+            closure = new SessionEvent.Closed(info, reason, detail);
+            state = State.ENDING;
+            wake();
+        }
+    }
+
+    void wake() {
+        if (!awake) {
+            awake = true;
+            loop.wake(this);
+        }
+    }
+
+    void turn() {
+        awake = false;
+        if (closure == null) {
+            api.offerRoom(handler);
+            inbox.advance();
+        }
+        if (state == State.CLOSING && operations.count() == 0) {
+            state = State.DRAINED;
+            api.signal(Wire.DRAINED);
+        }
+        if (closure == null) {
+            for (Lane lane : lanes) {
+                lane.transmit();
+            }
+            api.wakeIfRoomReturned();
+        }
+        if (isDrainedBothWays() && outbox.acknowledged() == outbox.end()) {
+            end(CloseReason.GRACEFUL, "both ends have drained");
+        } else if (state == State.ENDING && closure != null) {
+            tearDown(closure);
+        }
+    }
+
+    boolean isOpen() {
+        return state == State.OPEN;
+    }
+
+    SessionEvent.@Nullable Closed closure() {
+        return closure;
+    }
+
+    boolean mayHaveArrived(long frame) {
+        return frame != Operation.NO_FRAME && frame < outbox.sent();
+    }
+
+    /** What is holding operations up, as the end of a sentence. */
+    String hindrance() {
+        return !lanes[0].isUp()
+                ? " while the lane was being rebuilt"
+                : outbox.nextPacket(Long.MAX_VALUE) < 0 ? " while the peer's window was shut" : "";
+    }
+
+    Allocation allocationOf(BufferSlice slice, boolean forWriting) {
+        Allocation allocation = Lease.allocationOf(slice.buffer(), loop.pool);
+        if (!allocation.memory().scope().isAlive()) {
+            throw new IllegalStateException("The arena of the buffer's segment has been closed");
+        }
+        if (forWriting && allocation.memory().isReadOnly()) {
+            throw OperationException.refused(Cause.ACCESS_DENIED, "the buffer is read-only");
+        }
+        return allocation;
+    }
+
+    void close() {
+        if (state == State.OPEN) {
+            state = State.CLOSING;
+            deadline.set(host.after(settings.closeTimeout().toNanos()));
+            api.signal(Wire.CLOSING);
+        } else if (state == State.OPENING) {
+            end(CloseReason.ABORTED, "closed before it was established");
+        }
+    }
+
+    void heartbeat(Lane lane) {
+        lane.transmitter.heartbeat();
+        wake();
+    }
+
+    void onHeard(Lane lane) {
+        if (state != State.OPENING || lane.index != 0) {
+            return;
+        }
+        state = State.OPEN;
+        deadline.cancel();
+        host.add(Counter.SESSIONS_OPENED, 1);
+        try {
+            handler = owner.handler();
+            owner.onEvent(new SessionEvent.Established(info));
+            handler.onOpen(api);
+        } catch (Throwable failure) {
+            handlerFailed(failure);
+            end(CloseReason.ABORTED, "the session's handler could not be opened");
+        }
+    }
+
+    void onAcknowledgement(long position, long limit) {
+        outbox.acknowledge(position, limit);
+        grants.onAcknowledged(position);
+        operations.onAcknowledged(position);
+    }
+
+    /** Hands a frame to whoever it is for. The view is hidden afterwards. */
+    void present(int type, long id, MessageView message) {
+        try {
+            switch (type) {
+                case Wire.MESSAGE -> handler.onMessage(api, message);
+                case Wire.REQUEST -> handler.onRequest(api, id, message);
+                case Wire.REPLY -> {
+                    Operation request = operations.findRequest(id);
+                    if (request != null) {
+                        operations.replied(request, message);
+                    }
+                }
+                default -> presentSignal(type, id, message);
+            }
+        } catch (Throwable failure) {
+            handlerFailed(failure);
+            if (type == Wire.REQUEST) {
+                api.fail(id, "the handler threw " + failure.getClass().getName());
+            }
+        } finally {
+            message.hide();
+        }
+        host.add(Counter.MESSAGES_RECEIVED, type <= Wire.FAILURE ? 1 : 0);
+    }
+
+    void handlerFailed(Throwable failure) {
+        host.add(Counter.HANDLER_FAILURES, 1);
+        owner.onTrouble("A handler threw", failure);
+    }
+
+    /** A lane that breaks as the two ends part is no news. */
+    void emit(SessionEvent event) {
+        if (closure == null && !isDrainedBothWays()) {
+            owner.onEvent(event);
+        }
+    }
+
+    Timer timer(Runnable action) {
+        return host.timer(() -> guard(action));
+    }
+
+    /** Runs a step of the protocol, such that what goes wrong in it costs only this session. */
+    void guard(Runnable action) {
+        try {
+            action.run();
+        } catch (RuntimeException failure) {
+            crash(failure);
+        }
+    }
+
+    void crash(RuntimeException failure) {
+        loop.view.hide();
+        if (failure instanceof ProtocolViolation) {
+            end(CloseReason.PROTOCOL_VIOLATION, String.valueOf(failure.getMessage()));
+        } else {
+            owner.onTrouble("A session failed", failure);
+            end(CloseReason.INTERNAL_ERROR, failure.toString());
+        }
+    }
+
+    /** Blocking work, which the session's release waits for. */
+    <T> void offload(Supplier<T> work, Consumer<T> done, Consumer<RuntimeException> failed) {
+        offloads++;
+        host.offload(
+                work, result -> offloaded(() -> done.accept(result)), failure -> offloaded(() -> failed.accept(failure)));
+    }
+
+    /** Closes verbs resources off the loop. */
+    void dispose(List<Runnable> closes, Runnable done, Consumer<RuntimeException> failed) {
+        if (closes.isEmpty()) {
+            done.run();
+            return;
+        }
+        offload(
+                () -> {
+                    closes.forEach(Cleanup::insist);
+                    return closes;
+                },
+                _ -> done.run(),
+                failure -> {
+                    owner.onTrouble("A key to granted memory could not be withdrawn", failure);
+                    failed.accept(failure);
+                });
+    }
+
+    void checkReleased() {
+        if (state == State.ENDED && offloads == 0 && Arrays.stream(lanes).allMatch(l -> l.rebuilder.isReleased())) {
+            state = State.RELEASED;
+            loop.remove(this);
+            owner.onReleased();
+        }
+    }
+
+    private void offloaded(Runnable outcome) {
+        guard(outcome);
+        offloads--;
+        checkReleased();
+    }
+
+    private void presentSignal(int type, long id, MessageView message) {
+        switch (type) {
+            case Wire.FAILURE -> {
+                Operation request = operations.findRequest(id);
+                if (request != null) {
+                    String detail = PeerText.clean(new String(message.toByteArray(), UTF_8));
+                    operations.fail(
+                            request,
+                            detail.isEmpty() ? Cause.PEER_BUSY : Cause.REQUEST_FAILED,
+                            detail.isEmpty() ? "the peer's reverbs.session.send-queue-size is reached" : detail);
+                }
+            }
+            case Wire.FINISH -> handler.onFinished(api);
+            case Wire.CLOSING -> close();
+            default -> peerDrained = true;
+        }
+    }
+
+    private boolean isDrainedBothWays() {
+        return state == State.DRAINED && peerDrained;
+    }
+
+    private void onPeerClosed(Control.Closed closed) {
+        peerKnowsEnd = true;
+        // The last acknowledgement may be lost, but a peer that ends gracefully has all that this end sent.
+        if (closed.reason() == CloseReason.GRACEFUL && state == State.DRAINED) {
+            end(CloseReason.GRACEFUL, "both ends have drained");
+        } else if (closed.reason() == CloseReason.PEER_RESTARTED || closed.reason() == CloseReason.PEER_CLOSED) {
+            end(closed.reason(), closed.detail());
+        } else {
+            end(CloseReason.PEER_CLOSED, "the peer ended the session as " + closed.reason() + ": " + closed.detail());
+        }
+    }
+
+    private void onDeadline() {
+        Rebuilder first = lanes[0].rebuilder;
+        if (state != State.OPENING) {
+            end(CloseReason.CLOSE_TIMED_OUT, "the two ends did not drain within reverbs.session.close-timeout");
+        } else if (first.hasEverConnected()) {
+            end(CloseReason.MISCONFIGURED, RecoveryPolicy.misconfigured(first.lastFault().detail()));
+        } else {
+            end(
+                    CloseReason.PEER_UNREACHABLE,
+                    "no lane within reverbs.session.connect-timeout; " + first.lastFault().detail());
+        }
+    }
+
+    private void beat() {
+        int allowedSilence = (int) Math.min(
+                Integer.MAX_VALUE,
+                Math.ceilDiv(settings.heartbeatTimeout().toNanos(), settings.heartbeatInterval().toNanos()));
+        eachLane(lane -> lane.beat(allowedSilence));
+        if (endAtLastBeat == outbox.end()) {
+            outbox.trim();
+            inbox.trim();
+            operations.trim();
+        }
+        endAtLastBeat = outbox.end();
+        scheduleBeat();
+        wake();
+    }
+
+    private void scheduleBeat() {
+        long interval = settings.heartbeatInterval().toNanos();
+        long phase = Math.floorMod(key.attempt(), BEAT_PHASES) * (interval / BEAT_PHASES);
+        beat.set(host.now() + interval - Math.floorMod(host.now() - phase, interval));
+    }
+
+    private void tearDown(SessionEvent.Closed closed) {
+        state = State.ENDED;
+        beat.cancel();
+        deadline.cancel();
+        if (!peerKnowsEnd) {
+            owner.send(new Control.Closed(loop.address, key, closed.reason(), closed.detail()));
+        }
+        guard(inbox::close);
+        guard(() -> operations.failAll(closed.reason(), closed.detail()));
+        guard(grants::revokeAll);
+        outbox.clear();
+        host.add(Counter.SESSIONS_CLOSED, 1);
+        try {
+            handler.onClosed(api, closed);
+        } catch (Throwable failure) {
+            handlerFailed(failure);
+        }
+        owner.onEvent(closed);
+        eachLane(lane -> lane.rebuilder.close());
+        checkReleased();
+    }
+
+    private void eachLane(Consumer<Lane> action) {
+        for (Lane lane : lanes) {
+            guard(() -> action.accept(lane));
+        }
+    }
+}
