@@ -40,7 +40,7 @@ public record SessionSettings(
                 (int) block.size("zero-copy-threshold", 1, Integer.MAX_VALUE),
                 block.size("send-queue-size", 1, MAX_BYTES),
                 block.count("max-operations", 1, 1 << 20),
-                block.count("max-grants", 1, 1 << 20),
+                block.count("max-grants", 1, 1 << 16),
                 block.duration("operation-timeout"),
                 block.duration("connect-timeout"),
                 block.duration("close-timeout"),

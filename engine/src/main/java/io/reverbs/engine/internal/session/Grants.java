@@ -139,7 +139,7 @@ final class Grants {
     }
 
     private boolean isFull() {
-        return live.size() >= Math.min(session.settings.maxGrants(), Wire.MAX_GRANTS);
+        return live.size() >= session.settings.maxGrants();
     }
 
     private LocalGrant open(Allocation memory, BufferSlice range, int access) {
