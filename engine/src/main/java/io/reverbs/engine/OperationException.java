@@ -9,6 +9,7 @@ public final class OperationException extends RuntimeException {
 
     private final Outcome outcome;
     private final Cause cause;
+    private final String detail;
     private final @Nullable CloseReason closeReason;
 
     public OperationException(Outcome outcome, Cause cause, String detail) {
@@ -24,6 +25,7 @@ public final class OperationException extends RuntimeException {
         super(outcome + ", " + cause + ": " + detail, null, false, false);
         this.outcome = outcome;
         this.cause = cause;
+        this.detail = detail;
         this.closeReason = closeReason;
     }
 
@@ -39,6 +41,11 @@ public final class OperationException extends RuntimeException {
 
     public Cause cause() {
         return cause;
+    }
+
+    /** The message, without the outcome and the cause before it. */
+    public String detail() {
+        return detail;
     }
 
     /** Present with {@link Cause#SESSION_CLOSED}. */

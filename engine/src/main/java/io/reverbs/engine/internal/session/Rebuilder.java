@@ -406,10 +406,7 @@ final class Rebuilder {
     private void announce() {
         send();
         if (mayAnnounce && !closing) {
-            Duration most = settings.maxBackoff().compareTo(settings.controlRetry()) > 0
-                    ? settings.maxBackoff()
-                    : settings.controlRetry();
-            repeat.set(session.host.after(RecoveryPolicy.backoff(settings.controlRetry(), most, repeats++)));
+            repeat.set(session.host.after(RecoveryPolicy.controlRetry(settings, repeats++)));
         }
     }
 

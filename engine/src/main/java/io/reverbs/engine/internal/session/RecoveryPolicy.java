@@ -61,6 +61,12 @@ public final class RecoveryPolicy {
         return (long) Math.min(Math.scalb((double) first.toNanos(), doublings), (double) most.toNanos());
     }
 
+    /** How long to wait before saying again what has been said so many times. */
+    public static long controlRetry(RecoverySettings settings, int repeats) {
+        return Math.max(
+                settings.controlRetry().toNanos(), backoff(settings.controlRetry(), settings.maxBackoff(), repeats));
+    }
+
     static String misconfigured(String lastSeen) {
         return "the peer answers over remoting, but no packet has ever crossed the lane (" + lastSeen
                 + "). Check that the two ends' RDMA addresses or soft listeners reach each other, the MTU, and any firewall";

@@ -95,6 +95,10 @@ public final class SessionLoop {
         return List.copyOf(sessions);
     }
 
+    public boolean isEmpty() {
+        return sessions.isEmpty();
+    }
+
     public void onCompletions(CompletionBatch completions) {
         for (int i = 0; i < completions.size(); i++) {
             long id = completions.id(i);

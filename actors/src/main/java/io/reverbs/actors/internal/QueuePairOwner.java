@@ -1,0 +1,119 @@
+package io.reverbs.actors.internal;
+
+import io.reverbs.config.QueuePairSettings;
+import io.reverbs.engine.internal.loop.Cleanup;
+import io.reverbs.engine.internal.session.LaneDriver;
+import io.reverbs.verbs.QueuePair;
+import io.reverbs.verbs.QueuePairAddress;
+import io.reverbs.verbs.QueuePairSpec;
+import io.reverbs.verbs.VerbsException;
+import java.util.ArrayDeque;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A lane's queue pair. Its steps are asked for on the loop and taken off it, one at a time. */
+final class QueuePairOwner implements LaneDriver {
+    private static final int PSN_RANGE = 1 << 24;
+
+    private final Seat seat;
+    private final QueuePairSpec spec;
+    private final ArrayDeque<Runnable> steps = new ArrayDeque<>(2);
+    /** Belongs to the step that is running. */
+    private @Nullable QueuePair queuePair;
+
+    QueuePairOwner(Seat seat, QueuePairSettings settings) {
+        this.seat = seat;
+        this.spec = new QueuePairSpec(seat.completions, seat.receives, 0, 1, settings);
+    }
+
+    @Override
+    public void prepare(boolean replace, Report<QueuePairAddress> report) {
+        // The number stays across a reset, so only a fresh PSN keeps a delayed packet out of the new generation.
+        int psn = seat.loop.random().nextInt(PSN_RANGE);
+        step(report, () -> {
+            if (replace || !reset()) {
+                destroy();
+                queuePair = seat.domain.createQueuePair(spec);
+            }
+            try {
+                return current().toInit(psn);
+            } catch (VerbsException refusal) {
+                destroy(); // Some devices never reach INIT after a second reset.
+                throw refusal;
+            }
+        });
+    }
+
+    @Override
+    public void connect(QueuePairAddress remote, Report<QueuePair> report) {
+        step(report, () -> {
+            current().toReadyToReceive(remote);
+            current().toReadyToSend();
+            return current();
+        });
+    }
+
+    @Override
+    public void flush(Report<Boolean> report) {
+        step(report, () -> {
+            current().toError();
+            return true;
+        });
+    }
+
+    @Override
+    public void destroy(Report<Boolean> report) {
+        step(report, () -> {
+            destroy();
+            return true;
+        });
+    }
+
+    /** Some devices refuse to leave ERR, and some say that they have and have not. */
+    private boolean reset() {
+        if (queuePair == null) {
+            return false;
+        }
+        try {
+            queuePair.toReset();
+            return queuePair.query().state() == QueuePair.State.RESET;
+        } catch (VerbsException refusal) {
+            return false;
+        }
+    }
+
+    private void destroy() {
+        if (queuePair != null) {
+            Cleanup.insist(queuePair::close);
+            queuePair = null;
+        }
+    }
+
+    private QueuePair current() {
+        return Objects.requireNonNull(queuePair, "The lane has no queue pair");
+    }
+
+    private <T> void step(Report<T> report, Supplier<T> work) {
+        steps.add(() -> seat.loop.offload(
+                work,
+                result -> {
+                    next();
+                    report.done().accept(result);
+                },
+                failure -> {
+                    next();
+                    report.failed().accept(failure);
+                }));
+        if (steps.size() == 1) {
+            steps.getFirst().run();
+        }
+    }
+
+    private void next() {
+        steps.remove();
+        if (!steps.isEmpty()) {
+            steps.getFirst().run();
+        }
+    }
+}

@@ -1,0 +1,227 @@
+package io.reverbs.actors.internal.loop;
+
+import io.reverbs.actors.internal.Environment;
+import io.reverbs.engine.internal.loop.LoopHost;
+import io.reverbs.verbs.CompletionChannel;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+import org.jctools.queues.MpscUnboundedArrayQueue;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What a loop does in a turn. A subclass decides who takes the turns and how it waits: a thread, or a simulation. */
+public abstract class Loop extends LoopHost {
+    /** A completion queue that the loop looks after. */
+    public interface Poller {
+        /** Returns whether anything came. */
+        boolean poll();
+
+        void arm();
+    }
+
+    private static final Logger LOG = LoggerFactory.getLogger(Loop.class);
+    /** So that a flood of tasks or timers still lets the queues be polled. */
+    private static final int TASKS_PER_TURN = 512;
+
+    private static final BooleanSupplier NOTHING = () -> false;
+
+    private final Environment environment;
+    private final long spinNanos;
+    private final Queue<Runnable> tasks = new MpscUnboundedArrayQueue<>(256);
+    private final List<Poller> pollers = new ArrayList<>();
+    private List<Runnable> callbacks = new ArrayList<>();
+    private BooleanSupplier transmitter = NOTHING;
+    private volatile @Nullable CompletionChannel channel;
+    private long spinUntil;
+    private long longestTurn;
+
+    protected Loop(Environment environment, long spinNanos) {
+        this.environment = environment;
+        this.spinNanos = spinNanos;
+    }
+
+    /** Nanoseconds from a start that all the engine's loops share. */
+    protected abstract long clock();
+
+    /** There is a new task: take a turn soon. Called on any thread. */
+    protected abstract void wake();
+
+    /** Timers and polling end. Tasks, which may still trickle in, must go on being run, one at a time. */
+    public abstract void stop();
+
+    @Override
+    public final void execute(Runnable task) {
+        tasks.add(task);
+        wake();
+    }
+
+    @Override
+    public final RandomGenerator random() {
+        return environment.random();
+    }
+
+    @Override
+    public final <T> void offload(Supplier<T> work, Consumer<T> done, Consumer<RuntimeException> failed) {
+        environment.runBlocking(() -> {
+            try {
+                T result = work.get();
+                execute(() -> done.accept(result));
+            } catch (RuntimeException failure) {
+                execute(() -> failed.accept(failure));
+            } catch (Error error) {
+                execute(() -> failed.accept(new IllegalStateException(error)));
+            }
+        });
+    }
+
+    /** The callbacks of one turn leave as one task, so that a batch of completions wakes one thread. */
+    @Override
+    public final void callBack(Runnable callback) {
+        if (isCurrentThread()) {
+            callbacks.add(callback);
+        } else {
+            environment.runCallback(callback);
+        }
+    }
+
+    /** Read from another thread, it may lag. */
+    public final long longestTurnNanos() {
+        return longestTurn;
+    }
+
+    /** From now on the loop sleeps in {@code opened}, and calls {@code transmit} to post what each turn has caused. */
+    public final void attach(CompletionChannel opened, BooleanSupplier transmit) {
+        channel = opened;
+        transmitter = transmit;
+    }
+
+    public final void detach() {
+        channel = null;
+        transmitter = NOTHING;
+        pollers.clear();
+    }
+
+    public final void add(Poller poller) {
+        pollers.add(poller);
+    }
+
+    public final void remove(Poller poller) {
+        pollers.remove(poller);
+    }
+
+    /**
+     * Lets a stream wait for its next batch without going back through its mailbox: takes turns, as long as they hold
+     * nothing but polling, until {@code fetch} succeeds. Returns false as soon as the loop has anything else to do.
+     */
+    final boolean spinFor(BooleanSupplier fetch) {
+        do {
+            tick();
+            boolean transmitted = transmitter.getAsBoolean();
+            handOverCallbacks();
+            if (!tasks.isEmpty() || timers().next() <= now() || pollers.size() > 1) {
+                return false;
+            }
+            if (fetch.getAsBoolean()) {
+                return true;
+            }
+            if (!transmitted) {
+                relax();
+            }
+        } while (isSpinning());
+        return false;
+    }
+
+    /** One pass over all that there is to do. Returns whether there was anything. */
+    protected final boolean turn() {
+        tick();
+        boolean worked = runTasks();
+        try {
+            for (int i = 0; i < TASKS_PER_TURN && timers().fireNext(now()); i++) {
+                worked = true;
+            }
+            worked |= transmitter.getAsBoolean();
+            worked |= poll();
+        } catch (RuntimeException | Error failure) {
+            LOG.error("A loop's turn failed", failure);
+            worked = true;
+        }
+        handOverCallbacks();
+        return worked;
+    }
+
+    protected final boolean runTasks() {
+        int ran = 0;
+        for (Runnable task; ran < TASKS_PER_TURN && (task = tasks.poll()) != null; ran++) {
+            run(task);
+        }
+        return ran > 0;
+    }
+
+    protected final boolean hasTasks() {
+        return !tasks.isEmpty();
+    }
+
+    protected final boolean isSpinning() {
+        if (takeBusy()) {
+            spinUntil = now() + spinNanos;
+        }
+        return now() < spinUntil;
+    }
+
+    /** Between two polls that found nothing. */
+    protected void relax() {}
+
+    /** Arms the queues. A completion that came just before wakes nobody, so take one more turn before sleeping. */
+    protected final void arm() {
+        pollers.forEach(Poller::arm);
+    }
+
+    protected final long nextTimer() {
+        return timers().next();
+    }
+
+    protected final @Nullable CompletionChannel channel() {
+        return channel;
+    }
+
+    /** Time spent asleep is no part of a turn. */
+    protected final void onAwake() {
+        setNow(clock());
+    }
+
+    protected final void handOverCallbacks() {
+        if (!callbacks.isEmpty()) {
+            List<Runnable> batch = callbacks;
+            callbacks = new ArrayList<>();
+            environment.runCallback(() -> batch.forEach(Loop::run));
+        }
+    }
+
+    private void tick() {
+        long time = clock();
+        longestTurn = Math.max(longestTurn, time - now());
+        setNow(time);
+    }
+
+    private boolean poll() {
+        boolean any = false;
+        for (int i = 0; i < pollers.size(); i++) {
+            any |= pollers.get(i).poll();
+        }
+        return any;
+    }
+
+    private static void run(Runnable task) {
+        try {
+            task.run();
+        } catch (RuntimeException | Error failure) {
+            LOG.error("A task of a loop failed", failure);
+        }
+    }
+}
