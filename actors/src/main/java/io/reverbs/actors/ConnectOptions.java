@@ -18,7 +18,8 @@ public record ConnectOptions(String principal, int lanes, RecoverySettings recov
     }
 
     public static ConnectOptions from(ReverbsSettings settings) {
-        return new ConnectOptions(settings.security().principal(), settings.session().lanes(), settings.recovery());
+        return new ConnectOptions(
+                settings.security().principal(), settings.session().lanes(), settings.recovery());
     }
 
     public ConnectOptions withPrincipal(String value) {

@@ -2,9 +2,6 @@ package io.reverbs.actors;
 
 import io.reverbs.actors.internal.Forwarder;
 import io.reverbs.actors.internal.SessionHandle;
-import io.reverbs.engine.LoopSession;
-import io.reverbs.engine.Message;
-import io.reverbs.engine.SessionHandler;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiFunction;
 import org.apache.pekko.actor.typed.ActorRef;

@@ -1,7 +1,6 @@
 package io.reverbs.actors;
 
 import io.reverbs.actors.internal.EngineHandle;
-import io.reverbs.actors.internal.loop.LoopDispatchers;
 import io.reverbs.actors.internal.remoting.Remoting;
 import io.reverbs.actors.internal.remoting.SystemEnvironment;
 import io.reverbs.config.ReverbsSettings;

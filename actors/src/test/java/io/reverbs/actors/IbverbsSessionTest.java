@@ -10,7 +10,9 @@ import org.junit.jupiter.api.Tag;
 class IbverbsSessionTest extends SessionContract {
     @Override
     String provider() {
-        var problem = new IbverbsProvider(ReverbsSettings.defaults().ibverbs()).survey().problem();
+        var problem = new IbverbsProvider(ReverbsSettings.defaults().ibverbs())
+                .survey()
+                .problem();
         assumeTrue(problem.isEmpty(), () -> problem.orElseThrow().getMessage());
         return "provider = ibverbs";
     }

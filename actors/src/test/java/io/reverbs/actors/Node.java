@@ -25,13 +25,16 @@ public final class Node implements AutoCloseable {
 
     public Node(String hocon) {
         system = ActorSystem.create(
-                "test", ConfigFactory.parseString(hocon).withFallback(ConfigFactory.parseString("""
+                "test",
+                ConfigFactory.parseString(hocon)
+                        .withFallback(ConfigFactory.parseString("""
                         pekko.actor.provider = remote
                         pekko.remote.artery.canonical { hostname = "127.0.0.1", port = 0 }
                         pekko.remote.warn-about-direct-use = off
                         pekko.loglevel = ERROR
                         pekko.stdout-loglevel = ERROR
-                        """)).withFallback(ConfigFactory.load()));
+                        """))
+                        .withFallback(ConfigFactory.load()));
     }
 
     public ReverbsSettings settings(String hocon) {

@@ -14,7 +14,7 @@ public interface Authenticator {
         ACCEPTING
     }
 
-    /** @param challenge fresh for each session, and different for each role */
+    /** This end's proof. The challenge is fresh for each session, and different for each role. */
     byte[] prove(Role role, String principal, byte[] challenge);
 
     /** Whether {@code proof} came from an end in {@code role} that may act as, or serve, {@code principal}. */

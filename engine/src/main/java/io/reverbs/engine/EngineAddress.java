@@ -10,7 +10,8 @@ import java.util.regex.Pattern;
  * @param name its {@code reverbs.name}
  */
 public record EngineAddress(String system, String name) implements Serializable, Comparable<EngineAddress> {
-    private static final Pattern SYSTEM = Pattern.compile("[\\w.-]{1,16}://[\\w-]{1,128}(@[\\w.:%\\[\\]-]{1,255}:\\d{1,5})?");
+    private static final Pattern SYSTEM =
+            Pattern.compile("[\\w.-]{1,16}://[\\w-]{1,128}(@[\\w.:%\\[\\]-]{1,255}:\\d{1,5})?");
     private static final Pattern NAME = Pattern.compile("[\\w-]{1,64}");
 
     public EngineAddress {

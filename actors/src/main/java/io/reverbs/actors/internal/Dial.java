@@ -11,10 +11,14 @@ import java.util.concurrent.CompletableFuture;
 
 /** A user's wish for a session. */
 record Dial(
-        EngineAddress peer, String service, Acceptor acceptor, ConnectOptions options, CompletableFuture<Session> result) {
+        EngineAddress peer,
+        String service,
+        Acceptor acceptor,
+        ConnectOptions options,
+        CompletableFuture<Session> result) {
     void fail(EngineContext engine, CloseReason reason, String detail) {
         engine.mainLoop()
-                .callBack(() -> result.completeExceptionally(
-                        new OperationException(Outcome.NOT_EXECUTED, reason, "no session with " + peer + ": " + detail)));
+                .callBack(() -> result.completeExceptionally(new OperationException(
+                        Outcome.NOT_EXECUTED, reason, "no session with " + peer + ": " + detail)));
     }
 }

@@ -149,7 +149,9 @@ final class Dialler {
 
     private void onAuthenticatorFailed(RuntimeException failure) {
         engine.log.warn("The authenticator threw", failure);
-        fail(CloseReason.AUTHENTICATION_FAILED, "this end's authenticator threw " + failure.getClass().getName());
+        fail(
+                CloseReason.AUTHENTICATION_FAILED,
+                "this end's authenticator threw " + failure.getClass().getName());
     }
 
     private void send() {

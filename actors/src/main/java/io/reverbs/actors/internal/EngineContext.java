@@ -70,7 +70,10 @@ public final class EngineContext {
         this.authenticator =
                 authenticator == null ? new SharedSecrets(settings.security().secrets()) : authenticator;
         this.challenges = new Challenges(
-                address, environment.incarnation(), settings.session().connectTimeout().toNanos(), environment.random());
+                address,
+                environment.incarnation(),
+                settings.session().connectTimeout().toNanos(),
+                environment.random());
         this.watchers = new Watchers(environment, log);
     }
 

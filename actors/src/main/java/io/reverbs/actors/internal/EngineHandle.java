@@ -164,7 +164,9 @@ public final class EngineHandle implements Engine {
         for (Counter counter : Counter.values()) {
             counters.put(
                     counter,
-                    context.loops.stream().mapToLong(loop -> loop.count(counter)).sum());
+                    context.loops.stream()
+                            .mapToLong(loop -> loop.count(counter))
+                            .sum());
         }
         MemoryPool.Usage memory = context.pool.usage();
         return new EngineStats(
@@ -229,7 +231,8 @@ public final class EngineHandle implements Engine {
         context.log.info("Started at " + context.address + " on " + provider + " device " + device.device.name());
         String name = "reverbs-" + context.settings.name() + "-" + Long.toHexString(context.environment.incarnation());
         try {
-            actor.complete(Adapter.toTyped(system).systemActorOf(EngineActor.create(this, keeper), name, context.onLoop(0)));
+            actor.complete(
+                    Adapter.toTyped(system).systemActorOf(EngineActor.create(this, keeper), name, context.onLoop(0)));
         } catch (RuntimeException systemIsTerminating) {
             context.mainLoop().execute(keeper::shutDown);
             throw systemIsTerminating;

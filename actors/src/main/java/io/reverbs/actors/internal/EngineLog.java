@@ -44,9 +44,17 @@ public final class EngineLog {
             case SessionEvent.Degraded(var session, int lane, int _, var errorClass, var detail) ->
                 about(session, Level.WARN, "lane " + lane + " broke, class " + errorClass + ", " + detail, null);
             case SessionEvent.Rebuilt(var session, int lane, int generation, var outage) ->
-                about(session, Level.INFO, "lane " + lane + " rebuilt as generation " + generation + " in " + outage.toMillis() + " ms", null);
+                about(
+                        session,
+                        Level.INFO,
+                        "lane " + lane + " rebuilt as generation " + generation + " in " + outage.toMillis() + " ms",
+                        null);
             case SessionEvent.Closed(var session, var reason, var detail) ->
-                about(session, reason == CloseReason.GRACEFUL ? Level.DEBUG : Level.WARN, "closed, " + reason + ": " + detail, null);
+                about(
+                        session,
+                        reason == CloseReason.GRACEFUL ? Level.DEBUG : Level.WARN,
+                        "closed, " + reason + ": " + detail,
+                        null);
         }
     }
 }

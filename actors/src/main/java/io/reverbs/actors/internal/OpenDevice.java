@@ -93,10 +93,17 @@ final class OpenDevice {
             packets.close();
             registered[0] = false;
         });
-        SharedReceiveQueue receives = domain.createSharedReceiveQueue(settings.loop().receiveDepth(), 1);
+        SharedReceiveQueue receives =
+                domain.createSharedReceiveQueue(settings.loop().receiveDepth(), 1);
         closers.push(receives::close);
         return new Seat(
-                seats.size(), loop, domain, channel, completions, receives, new SessionLoop(shared, loop, receives, packets));
+                seats.size(),
+                loop,
+                domain,
+                channel,
+                completions,
+                receives,
+                new SessionLoop(shared, loop, receives, packets));
     }
 
     private void closeResources() {
@@ -116,7 +123,8 @@ final class OpenDevice {
         }
         requireAtMost(settings.queuePair().sendDepth(), can.maxDepth(), "queue-pair.send-depth", device);
         requireAtMost(settings.loop().receiveDepth(), can.maxDepth(), "loop.receive-depth", device);
-        requireAtMost(SessionLoop.completionCapacity(settings), can.maxCompletions(), "admission.max-queue-pairs", device);
+        requireAtMost(
+                SessionLoop.completionCapacity(settings), can.maxCompletions(), "admission.max-queue-pairs", device);
     }
 
     private static void requireAtMost(int needed, int most, String key, Device device) {

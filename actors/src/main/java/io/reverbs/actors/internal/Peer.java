@@ -143,7 +143,8 @@ final class Peer {
         peers.endVerifying();
         Acceptor acceptor = engine.services.get(hello.service());
         if (ours.isEmpty()) {
-            peers.refuse(hello, CloseReason.AUTHENTICATION_FAILED, "the proof of " + hello.principal() + " does not hold");
+            peers.refuse(
+                    hello, CloseReason.AUTHENTICATION_FAILED, "the proof of " + hello.principal() + " does not hold");
         } else if (acceptor == null) {
             peers.refuse(hello, CloseReason.NO_SUCH_SERVICE, "nothing is bound to " + hello.service());
         } else if (!dismissed && peers.isAccepting()) {
@@ -153,7 +154,8 @@ final class Peer {
     }
 
     private void admit(Control.Hello hello, Acceptor acceptor, byte[] ours) {
-        SessionKey key = new SessionKey(hello.attempt(), engine.mainLoop().random().nextLong());
+        SessionKey key =
+                new SessionKey(hello.attempt(), engine.mainLoop().random().nextLong());
         SessionInfo info = new SessionInfo(
                 key.toString(), address, hello.incarnation(), hello.service(), hello.principal(), hello.lanes(), false);
         noteIncarnation(hello.incarnation());

@@ -30,7 +30,8 @@ import org.slf4j.event.Level;
  */
 final class SessionHome implements SessionOwner {
     /** What the handshake settled. {@code admission} gives the session's room back. */
-    record Agreement(SessionInfo info, SessionKey key, RecoverySettings recovery, Acceptor acceptor, Runnable admission) {}
+    record Agreement(
+            SessionInfo info, SessionKey key, RecoverySettings recovery, Acceptor acceptor, Runnable admission) {}
 
     final EngineContext engine;
     final Seat seat;

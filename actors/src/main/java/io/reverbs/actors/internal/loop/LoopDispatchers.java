@@ -64,8 +64,8 @@ public final class LoopDispatchers implements Extension {
             }
         };
         dispatchers.registerConfigurator(id, new MessageDispatcherConfigurator(config, dispatchers.prerequisites()) {
-            private final Dispatcher dispatcher =
-                    new Dispatcher(this, id, THROUGHPUT, Duration.Zero(), executor, Duration.create(1, TimeUnit.SECONDS));
+            private final Dispatcher dispatcher = new Dispatcher(
+                    this, id, THROUGHPUT, Duration.Zero(), executor, Duration.create(1, TimeUnit.SECONDS));
 
             @Override
             public MessageDispatcher dispatcher() {

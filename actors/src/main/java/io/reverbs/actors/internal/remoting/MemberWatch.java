@@ -31,7 +31,8 @@ final class MemberWatch extends AbstractActor {
         return receiveBuilder()
                 .match(ClusterEvent.MemberRemoved.class, removed -> {
                     UniqueAddress node = removed.member().uniqueAddress();
-                    engines.forEach(engine -> engine.onMemberRemoved(node.address().toString(), (int) node.longUid()));
+                    engines.forEach(
+                            engine -> engine.onMemberRemoved(node.address().toString(), (int) node.longUid()));
                 })
                 .build();
     }

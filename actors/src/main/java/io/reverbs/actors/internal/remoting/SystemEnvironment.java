@@ -94,7 +94,8 @@ public final class SystemEnvironment implements Environment {
 
     @Override
     public Loop newLoop(int index) {
-        return ThreadLoop.start(this, threadName("loop-" + index), settings.loop().spin(), origin);
+        return ThreadLoop.start(
+                this, threadName("loop-" + index), settings.loop().spin(), origin);
     }
 
     @Override

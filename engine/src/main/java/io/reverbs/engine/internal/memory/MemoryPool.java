@@ -129,7 +129,8 @@ public final class MemoryPool {
             waiting++;
         }
         loop.execute(() -> {
-            waiters.add(new Waiter(size, patient, loop.after(settings.leaseTimeout().toNanos()), result));
+            waiters.add(
+                    new Waiter(size, patient, loop.after(settings.leaseTimeout().toNanos()), result));
             serve();
         });
         return result;

@@ -105,7 +105,8 @@ final class Accesses {
         long done = 0;
         do {
             int count = (int) Math.min(piece, length - done);
-            RemoteAccess access = begin(operation, opcode, memory, localOffset + done, count, grant, remoteOffset + done);
+            RemoteAccess access =
+                    begin(operation, opcode, memory, localOffset + done, count, grant, remoteOffset + done);
             deal(access, spread && count >= WORTH_SPREADING);
             done += count;
         } while (done < length);

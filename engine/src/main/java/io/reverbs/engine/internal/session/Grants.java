@@ -59,7 +59,8 @@ final class Grants {
     LocalGrant grant(BufferSlice range, GrantTerms terms) {
         if (isFull()) {
             throw OperationException.refused(
-                    Cause.LIMIT_REACHED, "reverbs.session.max-grants = " + session.settings.maxGrants() + " is reached");
+                    Cause.LIMIT_REACHED,
+                    "reverbs.session.max-grants = " + session.settings.maxGrants() + " is reached");
         }
         if (range.length() == 0) {
             throw new IllegalArgumentException("A grant must cover at least one byte");

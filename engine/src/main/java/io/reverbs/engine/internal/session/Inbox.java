@@ -152,7 +152,8 @@ final class Inbox {
                 assembly = view.isArrayTaken() || whole.length > KEPT_ASSEMBLY ? null : whole;
             } else {
                 assembly = null;
-                backlog.add(new Held(type, id, received, whole.length == assembled ? whole : Arrays.copyOf(whole, assembled)));
+                backlog.add(new Held(
+                        type, id, received, whole.length == assembled ? whole : Arrays.copyOf(whole, assembled)));
             }
         } else {
             view.show(body, size);

@@ -114,7 +114,8 @@ final class Lane {
                 fail(new Fault(ErrorClass.PEER_REJECTED, "a packet is out of sequence", true));
                 return;
             }
-            session.onAcknowledgement(RawMemory.getLong(packet + Wire.ACKNOWLEDGED), RawMemory.getLong(packet + Wire.LIMIT));
+            session.onAcknowledgement(
+                    RawMemory.getLong(packet + Wire.ACKNOWLEDGED), RawMemory.getLong(packet + Wire.LIMIT));
         }
         long body = packet + Wire.HEADER_BYTES;
         int bytes = length - Wire.HEADER_BYTES;

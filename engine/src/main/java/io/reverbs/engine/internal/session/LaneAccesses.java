@@ -6,8 +6,8 @@ import io.reverbs.engine.Cause;
 import io.reverbs.engine.Counter;
 import io.reverbs.engine.ErrorClass;
 import io.reverbs.engine.internal.loop.PacketMemory;
-import io.reverbs.engine.internal.session.RemoteAccess.State;
 import io.reverbs.engine.internal.session.PeerKeys.Key;
+import io.reverbs.engine.internal.session.RemoteAccess.State;
 import io.reverbs.verbs.Access;
 import io.reverbs.verbs.Opcode;
 import io.reverbs.verbs.SendBatch;
@@ -155,7 +155,9 @@ final class LaneAccesses {
     }
 
     private boolean hasRoom(RemoteAccess access) {
-        return bytesPosted < MAX_BYTES_POSTED && queue.hasRoom() && (!access.isAtomic() || queue.hasBlock(memory.small));
+        return bytesPosted < MAX_BYTES_POSTED
+                && queue.hasRoom()
+                && (!access.isAtomic() || queue.hasBlock(memory.small));
     }
 
     /** Returns false if the access must wait for its key. */

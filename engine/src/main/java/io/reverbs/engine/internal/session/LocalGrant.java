@@ -36,7 +36,14 @@ final class LocalGrant implements Grant {
 
     private boolean abandoned;
 
-    LocalGrant(SessionMachine session, long id, Allocation memory, long offset, long length, int access, boolean windowed) {
+    LocalGrant(
+            SessionMachine session,
+            long id,
+            Allocation memory,
+            long offset,
+            long length,
+            int access,
+            boolean windowed) {
         this.session = session;
         this.id = id;
         this.memory = memory;

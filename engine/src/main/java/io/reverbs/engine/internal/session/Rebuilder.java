@@ -151,8 +151,7 @@ final class Rebuilder {
         if (phase == Phase.DRAINING || phase == Phase.RETIRING) {
             fault = fault.or(Fault.reported(state.cause()));
         }
-        if (state.queuePair() != null
-                && (remote == null || state.stage().compareTo(remote.stage()) > 0)) {
+        if (state.queuePair() != null && (remote == null || state.stage().compareTo(remote.stage()) > 0)) {
             remote = state;
         }
         if (!mayAnnounce) {

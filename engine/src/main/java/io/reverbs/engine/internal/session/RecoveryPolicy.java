@@ -36,7 +36,9 @@ public final class RecoveryPolicy {
         }
 
         Verdict spend(long now, Rebuild rebuild, CloseReason otherwise, Fault fault) {
-            left = Math.min(size, left + (double) size * (now - asOf) / settings.refillAfter().toNanos());
+            left = Math.min(
+                    size,
+                    left + (double) size * (now - asOf) / settings.refillAfter().toNanos());
             asOf = now;
             if (left < 1) {
                 return new GiveUp(otherwise, "reverbs.recovery." + key + " = " + size + " is spent; " + fault.detail());

@@ -178,7 +178,9 @@ final class SendQueue {
 
     /** Whether {@code id} is in the ledger. Late completions of earlier generations are not. */
     boolean knows(long id) {
-        return queuePair != null && id >>> Integer.SIZE == epoch && Integer.compareUnsigned((int) id - head, tail - head) < 0;
+        return queuePair != null
+                && id >>> Integer.SIZE == epoch
+                && Integer.compareUnsigned((int) id - head, tail - head) < 0;
     }
 
     /** Settles a known request and all before it: a success speaks for them, and an error leaves them in doubt. */
@@ -206,7 +208,9 @@ final class SendQueue {
     }
 
     private boolean holdsScarceBlocks() {
-        return (fullBlocks > 0 && (memory.full.isScarce() || 4 * fullBlocks > loop.settings.loop().sendPackets()))
+        return (fullBlocks > 0
+                        && (memory.full.isScarce()
+                                || 4 * fullBlocks > loop.settings.loop().sendPackets()))
                 || (smallBlocks > 0 && memory.small.isScarce());
     }
 

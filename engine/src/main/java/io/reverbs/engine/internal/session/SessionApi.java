@@ -114,12 +114,14 @@ final class SessionApi implements LoopSession {
     }
 
     @Override
-    public boolean read(RemoteAddress from, BufferSlice into, Duration timeout, OperationListener listener, long context) {
+    public boolean read(
+            RemoteAddress from, BufferSlice into, Duration timeout, OperationListener listener, long context) {
         return transfer(Opcode.READ, into, from, open(false, timeout, listener, context));
     }
 
     @Override
-    public boolean write(BufferSlice from, RemoteAddress to, Duration timeout, OperationListener listener, long context) {
+    public boolean write(
+            BufferSlice from, RemoteAddress to, Duration timeout, OperationListener listener, long context) {
         return transfer(Opcode.WRITE, from, to, open(false, timeout, listener, context));
     }
 
@@ -184,7 +186,10 @@ final class SessionApi implements LoopSession {
     @Override
     public boolean isIdle() {
         checkThread();
-        return operations.count() == 0 && session.grants.count() == 0 && outbox.unsent() == 0 && session.inbox.isEmpty();
+        return operations.count() == 0
+                && session.grants.count() == 0
+                && outbox.unsent() == 0
+                && session.inbox.isEmpty();
     }
 
     @Override
@@ -374,7 +379,8 @@ final class SessionApi implements LoopSession {
 
     private void checkThread() {
         if (!host.isCurrentThread()) {
-            throw new IllegalStateException("A LoopSession may be used only on its loop. Use Session from other threads.");
+            throw new IllegalStateException(
+                    "A LoopSession may be used only on its loop. Use Session from other threads.");
         }
     }
 }

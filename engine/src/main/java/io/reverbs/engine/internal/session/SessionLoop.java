@@ -77,7 +77,10 @@ public final class SessionLoop {
                 settings.queuePair().sendDepth(), settings.admission().maxQueuePairs());
         this.pages = new Pages(settings.session().packetSize());
         this.receives = new Receives(
-                receiveQueue, packets, settings.loop().receiveDepth(), settings.session().packetSize());
+                receiveQueue,
+                packets,
+                settings.loop().receiveDepth(),
+                settings.session().packetSize());
         this.reclaim = host.timer(this::reclaim);
         this.repost = host.timer(this::postReceives);
         receives.post();

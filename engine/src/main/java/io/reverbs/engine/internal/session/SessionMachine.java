@@ -358,7 +358,9 @@ public final class SessionMachine {
     <T> void offload(Supplier<T> work, Consumer<T> done, Consumer<RuntimeException> failed) {
         offloads++;
         host.offload(
-                work, result -> offloaded(() -> done.accept(result)), failure -> offloaded(() -> failed.accept(failure)));
+                work,
+                result -> offloaded(() -> done.accept(result)),
+                failure -> offloaded(() -> failed.accept(failure)));
     }
 
     /** Closes verbs resources off the loop. */
@@ -432,18 +434,23 @@ public final class SessionMachine {
         if (state != State.OPENING) {
             end(CloseReason.CLOSE_TIMED_OUT, "the two ends did not drain within reverbs.session.close-timeout");
         } else if (first.hasEverConnected()) {
-            end(CloseReason.MISCONFIGURED, RecoveryPolicy.misconfigured(first.lastFault().detail()));
+            end(
+                    CloseReason.MISCONFIGURED,
+                    RecoveryPolicy.misconfigured(first.lastFault().detail()));
         } else {
             end(
                     CloseReason.PEER_UNREACHABLE,
-                    "no lane within reverbs.session.connect-timeout; " + first.lastFault().detail());
+                    "no lane within reverbs.session.connect-timeout; "
+                            + first.lastFault().detail());
         }
     }
 
     private void beat() {
         int allowedSilence = (int) Math.min(
                 Integer.MAX_VALUE,
-                Math.ceilDiv(settings.heartbeatTimeout().toNanos(), settings.heartbeatInterval().toNanos()));
+                Math.ceilDiv(
+                        settings.heartbeatTimeout().toNanos(),
+                        settings.heartbeatInterval().toNanos()));
         eachLane(lane -> lane.beat(allowedSilence));
         if (endAtLastBeat == outbox.end()) {
             outbox.trim();
