@@ -19,6 +19,7 @@ final class QueuePairOwner implements LaneDriver {
     private final Seat seat;
     private final QueuePairSpec spec;
     private final ArrayDeque<Runnable> steps = new ArrayDeque<>(2);
+    private int lastPsn;
     /** Belongs to the step that is running. */
     private @Nullable QueuePair queuePair;
 
@@ -30,7 +31,9 @@ final class QueuePairOwner implements LaneDriver {
     @Override
     public void prepare(boolean replace, Report<QueuePairAddress> report) {
         // The number stays across a reset, so only a fresh PSN keeps a delayed packet out of the new generation.
-        int psn = seat.loop.random().nextInt(PSN_RANGE);
+        // It starts far from the last one, which chance alone would miss once in some thousands of rebuilds.
+        int psn = (lastPsn + seat.loop.random().nextInt(PSN_RANGE / 4, 3 * PSN_RANGE / 4)) % PSN_RANGE;
+        lastPsn = psn;
         step(report, () -> {
             if (replace || !reset()) {
                 destroy();

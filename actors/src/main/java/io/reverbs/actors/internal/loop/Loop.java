@@ -177,9 +177,10 @@ public abstract class Loop extends LoopHost {
     /** Between two polls that found nothing. */
     protected void relax() {}
 
-    /** Arms the queues. A completion that came just before wakes nobody, so take one more turn before sleeping. */
-    protected final void arm() {
+    /** Arms the queues. A completion that came just before wakes nobody, so one more turn must find nothing. */
+    protected final boolean mayNowSleep() {
         pollers.forEach(Poller::arm);
+        return !turn();
     }
 
     protected final long nextTimer() {

@@ -90,8 +90,7 @@ public final class ThreadLoop extends Loop {
     }
 
     private void sleep() {
-        arm();
-        if (turn()) {
+        if (!mayNowSleep()) {
             return;
         }
         sleeping.set(true);
