@@ -37,6 +37,13 @@ public final class EngineLog {
         }
     }
 
+    public void aboutTransfer(
+            String transfer, SessionInfo session, Level level, String message, @Nullable Throwable failure) {
+        try (var _ = MDC.putCloseable("transfer", transfer)) {
+            about(session, level, "transfer " + transfer + " " + message, failure);
+        }
+    }
+
     void event(SessionEvent event) {
         switch (event) {
             case SessionEvent.Established(var session) ->
