@@ -5,6 +5,6 @@ import java.util.List;
 
 /** A session at one moment. */
 public record SessionStatus(SessionInfo session, List<Lane> lanes, int openOperations, int grants, long unsentBytes) {
-    /** @param generation how often it has been rebuilt */
+    /** One lane. Its generation counts its rebuilds. */
     public record Lane(int generation, boolean up) {}
 }

@@ -17,7 +17,7 @@ public enum ErrorClass {
     /** The outcome is unknown. The engine checks its device, and the lane gets a new queue pair. */
     FATAL;
 
-    /** @param status any but {@link Status#SUCCESS} */
+    /** The class of any status but {@link Status#SUCCESS}. */
     public static ErrorClass of(Status status) {
         return switch (status) {
             case SUCCESS -> throw new IllegalArgumentException("Success is not an error");

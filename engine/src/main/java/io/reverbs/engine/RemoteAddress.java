@@ -44,7 +44,7 @@ public record RemoteAddress(long peer, long grant, long grantLength, long offset
         return grantLength - offset;
     }
 
-    /** @throws OperationException if that leaves the grant */
+    /** The address so many bytes on. Throws {@link OperationException} if that leaves the grant. */
     public RemoteAddress plus(long bytes) {
         // A sum that overflows is negative, and so refused.
         return new RemoteAddress(peer, grant, grantLength, offset + bytes);

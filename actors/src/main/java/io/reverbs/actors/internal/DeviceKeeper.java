@@ -85,7 +85,7 @@ final class DeviceKeeper {
                 });
     }
 
-    /** @param closed runs when the old device is closed */
+    /** Closes the device, runs {@code closed}, and tries to open it again until it does. */
     void reopen(String why, Runnable closed) {
         close(CloseReason.DEVICE_FAILED, why, () -> {
             closed.run();

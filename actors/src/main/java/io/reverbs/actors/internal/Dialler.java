@@ -36,7 +36,7 @@ final class Dialler {
     private boolean accepted;
     private boolean ended;
 
-    /** @param onEnd is told once: what was agreed, or null if the dial has been failed */
+    /** {@code onEnd} is told once: what was agreed, or null if the dial has been failed */
     Dialler(
             EngineContext engine,
             Dial dial,

@@ -11,7 +11,7 @@ public interface Environment {
     interface Inbox {
         void onControl(byte[] message);
 
-        /** @param node the high half of the incarnations of that node's engines */
+        /** A node has left the cluster. {@code node} is the high half of its engines' incarnations. */
         void onMemberRemoved(String system, int node);
     }
 

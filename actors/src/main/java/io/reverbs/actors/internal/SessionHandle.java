@@ -230,7 +230,7 @@ public final class SessionHandle implements Session {
             this.fromValue = fromValue;
         }
 
-        /** @param prepare runs on the caller's thread, and returns what starts the operation on the loop */
+        /** {@code prepare} runs on the caller's thread, and returns what starts the operation on the loop */
         CompletionStage<T> submit(Function<Submission, Predicate<OperationListener>> prepare) {
             try {
                 start = prepare.apply(this);

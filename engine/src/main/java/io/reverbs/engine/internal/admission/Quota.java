@@ -19,7 +19,7 @@ public final class Quota {
         this.principalLimit = principalLimit;
     }
 
-    /** @throws OperationException with {@link Cause#LIMIT_REACHED}, naming the setting, and takes nothing */
+    /** Takes all of {@code amount}, or nothing and throws {@link Cause#LIMIT_REACHED} with the setting's name. */
     public synchronized void take(String principal, long amount) {
         if (amount > principalLimit - byPrincipal.getOrDefault(principal, 0L)) {
             throw OperationException.refused(

@@ -47,7 +47,7 @@ public final class ControlCodec {
         return bytes.toByteArray();
     }
 
-    /** @throws ProtocolViolation whatever is wrong with the bytes */
+    /** Throws {@link ProtocolViolation}, whatever is wrong with the bytes. */
     public static Control decode(byte[] bytes) {
         require(bytes.length <= MAX_BYTES, "a control message is too long");
         try {

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * queue, which one loop serves while it grows the pool off the loop.
  */
 public final class MemoryPool {
-    /** @param leases allocations that a lease, an operation or a grant still pins */
+    /** The pool's gauges. {@code leases} counts what a lease, an operation or a grant still pins. */
     public record Usage(long registeredBytes, long leasedBytes, int leases, int waiting) {}
 
     private record Waiter(long size, boolean patient, long deadline, CompletableFuture<Lease> lease) {}

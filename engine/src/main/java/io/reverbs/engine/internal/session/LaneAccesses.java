@@ -6,7 +6,6 @@ import io.reverbs.engine.Cause;
 import io.reverbs.engine.Counter;
 import io.reverbs.engine.ErrorClass;
 import io.reverbs.engine.internal.loop.PacketMemory;
-import io.reverbs.engine.internal.session.PeerKeys.Key;
 import io.reverbs.engine.internal.session.RemoteAccess.State;
 import io.reverbs.verbs.Access;
 import io.reverbs.verbs.Opcode;
@@ -73,7 +72,7 @@ final class LaneAccesses {
         }
     }
 
-    void onKey(long grant, @Nullable Key key) {
+    void onKey(long grant, PeerKeys.@Nullable Key key) {
         for (RemoteAccess access : keys.answer(grant, key).reversed()) {
             if (key == null) {
                 fail(access, Cause.NO_SUCH_GRANT, "the grant was revoked, has expired, or is of another session");
@@ -162,7 +161,7 @@ final class LaneAccesses {
 
     /** Returns false if the access must wait for its key. */
     private boolean post(RemoteAccess access) {
-        Key key = keys.findOrAsk(access);
+        PeerKeys.Key key = keys.findOrAsk(access);
         if (key == null) {
             return false;
         }
@@ -179,7 +178,7 @@ final class LaneAccesses {
         return true;
     }
 
-    private void post(RemoteAccess access, long address, Key key) {
+    private void post(RemoteAccess access, long address, PeerKeys.Key key) {
         long id = queue.open(access);
         SendBatch batch = session.loop.batch;
         switch (access.opcode) {

@@ -4,6 +4,7 @@ import io.reverbs.engine.Grant;
 import io.reverbs.engine.RemoteAddress;
 import io.reverbs.engine.internal.loop.Timer;
 import io.reverbs.engine.internal.memory.Allocation;
+import io.reverbs.engine.internal.session.Exposures.Exposure;
 import io.reverbs.verbs.MemoryRegion;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -17,7 +18,7 @@ final class LocalGrant implements Grant {
     final long length;
     final int access;
     final boolean windowed;
-    final Exposures.@Nullable Exposure[] exposures;
+    final @Nullable Exposure[] exposures;
 
     Allocation.@Nullable Claim claim;
 
@@ -51,7 +52,7 @@ final class LocalGrant implements Grant {
         this.length = length;
         this.access = access;
         this.windowed = windowed;
-        this.exposures = new Exposures.Exposure[session.lanes.length];
+        this.exposures = new Exposure[session.lanes.length];
     }
 
     boolean isExclusive() {

@@ -6,6 +6,6 @@ import io.reverbs.verbs.Status;
 interface Posted {
     void succeeded();
 
-    /** @param status the request's own error, or {@link Status#FLUSHED} if it went down with its lane */
+    /** The status is the request's own error, or {@link Status#FLUSHED} if it went down with its lane */
     void interrupted(Status status);
 }

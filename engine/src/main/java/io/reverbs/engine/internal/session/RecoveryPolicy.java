@@ -9,7 +9,7 @@ public final class RecoveryPolicy {
     /** What to do about a broken lane. */
     public sealed interface Verdict {}
 
-    /** @param replace whether to distrust the queue pair and make a new one */
+    /** Rebuild after the delay; with {@code replace}, on a new queue pair. */
     public record Rebuild(long delayNanos, boolean replace) implements Verdict {}
 
     public record GiveUp(CloseReason reason, String detail) implements Verdict {}
