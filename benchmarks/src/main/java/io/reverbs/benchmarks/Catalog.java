@@ -9,6 +9,8 @@ import io.reverbs.benchmarks.peers.PekkoTcp;
 import io.reverbs.benchmarks.peers.Perftest;
 import io.reverbs.benchmarks.peers.RcPingpong;
 import io.reverbs.benchmarks.peers.TcpFloor;
+import io.reverbs.benchmarks.reverbs.ReverbsSubject;
+import io.reverbs.benchmarks.reverbs.Workloads;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +24,9 @@ final class Catalog {
 
     static Map<String, Benchmark> subjects() {
         Map<String, Benchmark> subjects = new LinkedHashMap<>();
+        subjects.put("reverbs-tcp", new ReverbsSubject.Tcp());
+        subjects.put("reverbs-shm", new ReverbsSubject.SharedMemory());
+        subjects.put("reverbs-ibverbs", new ReverbsSubject.Ibverbs());
         subjects.put("artery", new Artery());
         subjects.put("pekko-tcp", new PekkoTcp());
         subjects.put("netty", new NettyEpoll());
@@ -37,6 +42,7 @@ final class Catalog {
     static Map<String, Workload> workloads() {
         Map<String, Workload> workloads = new LinkedHashMap<>();
         Workload.REQUEST_REPLY.forEach(workload -> workloads.put(workload.name(), workload));
+        Workloads.ALL.forEach(workload -> workloads.put(workload.name(), workload));
         return workloads;
     }
 

@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
 import java.util.SplittableRandom;
+import java.util.function.LongUnaryOperator;
 
 /**
  * Writes and checks the messages of one size. Immutable.
@@ -66,18 +67,36 @@ public final class Payload {
 
     /** Throws unless these bytes are the message with this sequence number. */
     public void check(MemorySegment from, long offset, int length, long sequence) {
-        if (length != size || differences(from, offset, sequence) != 0) {
+        check(from, offset, length, sequence, sequence);
+    }
+
+    /** As above, where the same message comes again and again, and {@code count} says how often it has. */
+    public void check(MemorySegment from, long offset, int length, long sequence, long count) {
+        if (length != size || differences(from, offset, sequence, comparesBody(count)) != 0) {
             throw new RunFailure("expected message " + sequence + " of " + size + " bytes, but the " + length
                     + " bytes that came differ: a message was lost, doubled or corrupted");
         }
     }
 
-    private long differences(MemorySegment from, long offset, long sequence) {
+    /** Whether every byte of this message is checked, and not only its stamps. */
+    public static boolean comparesBody(long sequence) {
+        return sequence % COMPARE_BODY_EVERY == 0;
+    }
+
+    /** Copies the stamps of a message with a body, for a transport that gives no segment to check in place. */
+    public void copyStamps(LongUnaryOperator wordAt, MemorySegment to) {
+        for (int at = 0; at + Long.BYTES <= lastWord; at += at < HEAD_BYTES ? Long.BYTES : STAMP_STRIDE - at % STAMP_STRIDE) {
+            to.set(JAVA_LONG_UNALIGNED, at, wordAt.applyAsLong(at));
+        }
+        to.set(JAVA_LONG_UNALIGNED, lastWord, wordAt.applyAsLong(lastWord));
+    }
+
+    private long differences(MemorySegment from, long offset, long sequence, boolean whole) {
         if (size == HEAD_BYTES) {
             return wordDifferences(from, offset, sequence, HEAD_BYTES);
         }
         if (hasBody()) {
-            return wordDifferences(from, offset, sequence, HEAD_BYTES) | bodyDifferences(from, offset, sequence);
+            return wordDifferences(from, offset, sequence, HEAD_BYTES) | bodyDifferences(from, offset, sequence, whole);
         }
         long bits = wordDifferences(from, offset, sequence, size);
         for (int at = size & -Long.BYTES; at < size; at++) {
@@ -86,12 +105,12 @@ public final class Payload {
         return bits;
     }
 
-    private long bodyDifferences(MemorySegment from, long offset, long sequence) {
+    private long bodyDifferences(MemorySegment from, long offset, long sequence, boolean whole) {
         long bits = 0;
         for (int start = HEAD_BYTES, next = STAMP_STRIDE; start < size; next += STAMP_STRIDE) {
             int stamp = next + Long.BYTES <= lastWord ? next : lastWord;
             bits |= from.get(JAVA_LONG_UNALIGNED, offset + stamp) ^ word(sequence, stamp);
-            if (sequence % COMPARE_BODY_EVERY == 0) {
+            if (whole) {
                 bits |= MemorySegment.mismatch(from, offset + start, offset + stamp, body, start, stamp) + 1;
             }
             start = stamp + Long.BYTES;

@@ -11,6 +11,11 @@ public final class Responder {
         this.requests = requests;
     }
 
+    /** The sequence number of the next request. */
+    public long expected() {
+        return expected;
+    }
+
     /** Checks the next request, and returns the sequence number for its {@link Payload#REPLY}. */
     public long accept(MemorySegment from, long offset, int length) {
         requests.check(from, offset, length, expected);

@@ -5,13 +5,13 @@ import io.reverbs.benchmarks.harness.Trial;
 import java.lang.foreign.MemorySegment;
 
 /** One array for each request in flight, used again once its reply has come. One thread at a time uses it. */
-final class HeapRequests {
+public final class HeapRequests {
     private final Payload payload;
     private final int headerBytes;
     private final byte[][] arrays;
 
     /** Leaves room for a header before each payload. */
-    HeapRequests(Trial trial, int headerBytes) {
+    public HeapRequests(Trial trial, int headerBytes) {
         this.payload = new Payload(trial.size());
         this.headerBytes = headerBytes;
         this.arrays = new byte[trial.depth()][headerBytes + trial.size()];
@@ -20,7 +20,7 @@ final class HeapRequests {
         }
     }
 
-    byte[] stamped(long sequence) {
+    public byte[] stamped(long sequence) {
         byte[] array = arrays[(int) (sequence % arrays.length)];
         payload.stamp(MemorySegment.ofArray(array), headerBytes, sequence);
         return array;

@@ -5,16 +5,16 @@ import java.io.Closeable;
 import java.util.Map;
 import org.apache.pekko.actor.ActorSystem;
 
-/** The actor systems of the Pekko peers, tuned by {@code pekko-peers.conf}. System properties override that file. */
-final class PekkoSystems {
+/** The actor systems of the subjects that use Pekko, tuned by {@code pekko-peers.conf}. System properties override that file. */
+public final class PekkoSystems {
     private PekkoSystems() {}
 
-    static ActorSystem start(Map<String, ?> settings) {
+    public static ActorSystem start(Map<String, ?> settings) {
         var tuned = ConfigFactory.parseMap(settings).withFallback(ConfigFactory.parseResources("pekko-peers.conf"));
         return ActorSystem.create("bench", ConfigFactory.load(tuned));
     }
 
-    static Closeable closing(ActorSystem system) {
+    public static Closeable closing(ActorSystem system) {
         return () -> {
             system.terminate();
             system.getWhenTerminated().toCompletableFuture().join();
