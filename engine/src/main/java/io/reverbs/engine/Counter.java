@@ -11,6 +11,8 @@ public enum Counter {
     BYTES_SENT,
     /** Bytes of packets and of reads. */
     BYTES_RECEIVED,
+    /** Operations that report their end, which a {@code tell} and a reply do not. */
+    OPERATIONS_DONE,
     OPERATIONS_NOT_EXECUTED,
     OPERATIONS_UNKNOWN,
     /** Operations turned away at a bound. */

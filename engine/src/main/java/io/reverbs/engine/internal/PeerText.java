@@ -8,6 +8,10 @@ public final class PeerText {
 
     /** The start of {@code text}, with nothing left that could end a line or steer a terminal. */
     public static String clean(String text) {
-        return text.substring(0, Math.min(text.length(), MAX_LENGTH)).replaceAll("[\\p{C}\\p{Zl}\\p{Zp}]", "?");
+        return clean(text, MAX_LENGTH);
+    }
+
+    public static String clean(String text, int maxLength) {
+        return text.substring(0, Math.min(text.length(), maxLength)).replaceAll("[\\p{C}\\p{Zl}\\p{Zp}]", "?");
     }
 }

@@ -91,6 +91,7 @@ final class Operations {
         }
         long context = operation.context;
         long value = operation.value;
+        session.host.add(Counter.OPERATIONS_DONE, 1);
         try {
             close(operation).onDone(context, value);
         } catch (Throwable failure) {
@@ -107,6 +108,7 @@ final class Operations {
 
     void replied(Operation operation, Message reply) {
         long context = operation.context;
+        session.host.add(Counter.OPERATIONS_DONE, 1);
         close(operation).onReply(context, reply);
     }
 
