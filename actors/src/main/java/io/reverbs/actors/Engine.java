@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import org.apache.pekko.Done;
+import org.slf4j.event.Level;
 
 /**
  * One device, its registered memory and the sessions on it. Any thread may use it, and nothing here blocks. Stages
@@ -59,6 +60,13 @@ public interface Engine {
      * {@code actorRef::tell}.
      */
     Registration watch(Consumer<SessionEvent> listener);
+
+    /**
+     * Gives {@code sink} the engine's log lines of that level and above, beside SLF4J: one at a time, in order and off
+     * the loops. It may block or throw, which delays nothing else. If it falls thousands of lines behind it misses some,
+     * the lesser first, and is told. No call starts once the engine has stopped.
+     */
+    Registration logTo(Level least, Consumer<LogEntry> sink);
 
     /** The sessions that are established. */
     List<Session> sessions();

@@ -9,6 +9,7 @@ import java.util.Map;
  *
  * @param buffers those that a lease, an operation or a grant still holds
  * @param longestTurn the longest that any loop has gone without polling, since the engine started
+ * @param longestRecentTurn the same, but each loop forgets its longest after a minute
  */
 public record EngineStats(
         Map<Counter, Long> counters,
@@ -20,7 +21,8 @@ public record EngineStats(
         long leasedBytes,
         int buffers,
         int waitingLeases,
-        Duration longestTurn) {
+        Duration longestTurn,
+        Duration longestRecentTurn) {
     public long count(Counter counter) {
         return counters.getOrDefault(counter, 0L);
     }

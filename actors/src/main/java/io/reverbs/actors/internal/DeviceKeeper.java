@@ -99,6 +99,7 @@ final class DeviceKeeper {
         if (device != null) {
             close(CloseReason.ENGINE_STOPPED, "the engine has stopped", () -> {});
         } else if (!changing) {
+            engine.log.transition(EngineLog.Transition.STOPPED, "Stopped");
             engine.dissolve();
         }
     }
@@ -124,7 +125,7 @@ final class DeviceKeeper {
                     device = opened;
                     changed(() -> {
                         attempts = 0;
-                        engine.log.info("The device is open again");
+                        engine.log.transition(EngineLog.Transition.DEVICE_REOPENED, "The device is open again");
                         onReopened.run();
                     });
                 },

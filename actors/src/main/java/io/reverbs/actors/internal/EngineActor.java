@@ -177,7 +177,7 @@ final class EngineActor extends AbstractBehavior<EngineActor.Command> {
         if (peers == null || opening != keeper.opening()) {
             return;
         }
-        engine.log.warn("Closing the device, to open it again: " + why, null);
+        engine.log.transition(EngineLog.Transition.DEVICE_LOST, "Closing the device, to open it again: " + why);
         dismissPeers(CloseReason.DEVICE_FAILED, why);
         ActorRef<Command> self = getContext().getSelf();
         List<ActorRef<?>> old = List.copyOf(loopActors);

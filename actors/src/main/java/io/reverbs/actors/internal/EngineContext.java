@@ -59,10 +59,11 @@ public final class EngineContext {
         this.settings = settings;
         this.environment = environment;
         this.address = environment.address();
-        this.log = new EngineLog(address);
         this.loops = IntStream.range(0, settings.loop().count())
                 .mapToObj(environment::newLoop)
                 .toList();
+        this.log = new EngineLog(address.name(), loops.getFirst(), environment::runLogging);
+        loops.forEach(loop -> loop.reportTo(log::error));
         this.dispatchers =
                 loops.stream().map(LoopDispatchers.get(system)::acquire).toList();
         this.pool = new MemoryPool(settings.memory(), loops.getFirst(), log::warn);
@@ -102,7 +103,9 @@ public final class EngineContext {
         pool.close();
         dispatchers.forEach(LoopDispatchers.Slot::release);
         environment.close();
-        loops.forEach(Loop::stop);
-        environment.runCallback(() -> stopped.complete(null));
+        log.close(() -> {
+            loops.forEach(Loop::stop);
+            environment.runCallback(() -> stopped.complete(null));
+        });
     }
 }

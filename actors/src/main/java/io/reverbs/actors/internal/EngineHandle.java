@@ -4,6 +4,7 @@ import io.reverbs.actors.Acceptor;
 import io.reverbs.actors.ConnectOptions;
 import io.reverbs.actors.Engine;
 import io.reverbs.actors.EngineStats;
+import io.reverbs.actors.LogEntry;
 import io.reverbs.actors.Registration;
 import io.reverbs.actors.Session;
 import io.reverbs.actors.internal.loop.Loop;
@@ -30,11 +31,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.ActorSystem;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.javadsl.Adapter;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.event.Level;
 
 /** An engine for any thread. */
 public final class EngineHandle implements Engine {
@@ -151,6 +154,11 @@ public final class EngineHandle implements Engine {
     }
 
     @Override
+    public Registration logTo(Level least, Consumer<LogEntry> sink) {
+        return context.log.install(Objects.requireNonNull(least), Objects.requireNonNull(sink));
+    }
+
+    @Override
     public List<Session> sessions() {
         return context.allSessions().stream()
                 .map(SessionHome::handle)
@@ -179,10 +187,8 @@ public final class EngineHandle implements Engine {
                 memory.leasedBytes(),
                 memory.leases(),
                 memory.waiting(),
-                Duration.ofNanos(context.loops.stream()
-                        .mapToLong(Loop::longestTurnNanos)
-                        .max()
-                        .orElseThrow()));
+                longest(Loop::longestTurnNanos),
+                longest(Loop::longestRecentTurnNanos));
     }
 
     @Override
@@ -228,7 +234,9 @@ public final class EngineHandle implements Engine {
         }
         OpenDevice device = Objects.requireNonNull(keeper.device());
         provider = device.device.provider();
-        context.log.info("Started at " + context.address + " on " + provider + " device " + device.device.name());
+        context.log.transition(
+                EngineLog.Transition.STARTED,
+                "Started at " + context.address + " on " + provider + " device " + device.device.name());
         String name = "reverbs-" + context.settings.name() + "-" + Long.toHexString(context.environment.incarnation());
         try {
             actor.complete(
@@ -237,6 +245,10 @@ public final class EngineHandle implements Engine {
             context.mainLoop().execute(keeper::shutDown);
             throw systemIsTerminating;
         }
+    }
+
+    private Duration longest(ToLongFunction<Loop> nanos) {
+        return Duration.ofNanos(context.loops.stream().mapToLong(nanos).max().orElseThrow());
     }
 
     private void tell(EngineActor.Command command) {

@@ -34,6 +34,11 @@ public interface Environment {
     /** Runs users' callbacks. */
     void runCallback(Runnable callback);
 
+    /** Runs appenders and log sinks, which may block. A simulation must not let the log's level change its course. */
+    default void runLogging(Runnable work) {
+        runBlocking(work);
+    }
+
     /** At most once, in any order, and never blocking. */
     void sendControl(EngineAddress to, byte[] message);
 

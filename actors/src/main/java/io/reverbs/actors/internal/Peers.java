@@ -169,7 +169,7 @@ final class Peers {
 
     private void refuse(EngineAddress to, long attempt, CloseReason reason, String detail) {
         engine.mainLoop().add(Counter.SESSIONS_REFUSED, 1);
-        engine.log.warn("Refused a session from " + to + ", " + reason + ": " + detail, null);
+        engine.log.warn("Refused as " + reason + " a session from " + to + ": " + detail, null);
         engine.send(to, new Control.Refusal(engine.address, attempt, reason, detail));
     }
 

@@ -119,6 +119,11 @@ public final class Host implements Environment {
     }
 
     @Override
+    public void runLogging(Runnable work) {
+        work.run();
+    }
+
+    @Override
     public void sendControl(EngineAddress to, byte[] message) {
         world.network.sendControl(this, to, message);
     }

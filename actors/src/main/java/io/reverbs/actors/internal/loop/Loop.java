@@ -3,9 +3,11 @@ package io.reverbs.actors.internal.loop;
 import io.reverbs.actors.internal.Environment;
 import io.reverbs.engine.internal.loop.LoopHost;
 import io.reverbs.verbs.CompletionChannel;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -29,6 +31,7 @@ public abstract class Loop extends LoopHost {
     /** So that a flood of tasks or timers still lets the queues be polled. */
     private static final int TASKS_PER_TURN = 512;
 
+    private static final long RECENT_NANOS = Duration.ofMinutes(1).toNanos();
     private static final BooleanSupplier NOTHING = () -> false;
 
     private final Environment environment;
@@ -40,6 +43,9 @@ public abstract class Loop extends LoopHost {
     private volatile @Nullable CompletionChannel channel;
     private long spinUntil;
     private long longestTurn;
+    private long longestRecentTurn;
+    private long recentUntil;
+    private volatile BiConsumer<String, Throwable> failures = LOG::error;
 
     protected Loop(Environment environment, long spinNanos) {
         this.environment = environment;
@@ -95,6 +101,16 @@ public abstract class Loop extends LoopHost {
         return longestTurn;
     }
 
+    /** As {@link #longestTurnNanos}, but forgotten after a minute. */
+    public final long longestRecentTurnNanos() {
+        return longestRecentTurn;
+    }
+
+    /** Where the failures of tasks and turns go, which must not block. */
+    public final void reportTo(BiConsumer<String, Throwable> log) {
+        failures = log;
+    }
+
     /** From now on the loop sleeps in {@code opened}, and calls {@code transmit} to post what each turn has caused. */
     public final void attach(CompletionChannel opened, BooleanSupplier transmit) {
         channel = opened;
@@ -148,7 +164,7 @@ public abstract class Loop extends LoopHost {
             worked |= transmitter.getAsBoolean();
             worked |= poll();
         } catch (RuntimeException | Error failure) {
-            LOG.error("A loop's turn failed", failure);
+            failures.accept("A loop's turn failed", failure);
             worked = true;
         }
         handOverCallbacks();
@@ -200,13 +216,18 @@ public abstract class Loop extends LoopHost {
         if (!callbacks.isEmpty()) {
             List<Runnable> batch = callbacks;
             callbacks = new ArrayList<>();
-            environment.runCallback(() -> batch.forEach(Loop::run));
+            environment.runCallback(() -> batch.forEach(this::run));
         }
     }
 
     private void tick() {
         long time = clock();
-        longestTurn = Math.max(longestTurn, time - now());
+        long turn = time - now();
+        if (turn > longestRecentTurn || time > recentUntil) {
+            longestRecentTurn = turn;
+            recentUntil = time + RECENT_NANOS;
+            longestTurn = Math.max(longestTurn, turn);
+        }
         setNow(time);
     }
 
@@ -218,11 +239,11 @@ public abstract class Loop extends LoopHost {
         return any;
     }
 
-    private static void run(Runnable task) {
+    private void run(Runnable task) {
         try {
             task.run();
         } catch (RuntimeException | Error failure) {
-            LOG.error("A task of a loop failed", failure);
+            failures.accept("A task of a loop failed", failure);
         }
     }
 }
