@@ -32,7 +32,6 @@
     <dependency>
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>
-      <version>2.14.0</version>
     </dependency>
     <dependency>
       <groupId>org.knowm.xchart</groupId>

@@ -2,6 +2,7 @@ package io.reverbs.samples;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
+import io.reverbs.samples.doctor.Doctor;
 import java.util.ArrayList;
 import java.util.List;
 import org.slf4j.LoggerFactory;
@@ -19,6 +20,7 @@ import picocli.CommandLine.Unmatched;
         synopsisSubcommandLabel = "COMMAND",
         footer = "%n'reverbs COMMAND --help' explains a command.",
         subcommands = {
+            Doctor.class,
             Main.Bench.class,
             Main.Simulate.class,
         })
