@@ -85,7 +85,9 @@ public final class Payload {
 
     /** Copies the stamps of a message with a body, for a transport that gives no segment to check in place. */
     public void copyStamps(LongUnaryOperator wordAt, MemorySegment to) {
-        for (int at = 0; at + Long.BYTES <= lastWord; at += at < HEAD_BYTES ? Long.BYTES : STAMP_STRIDE - at % STAMP_STRIDE) {
+        for (int at = 0;
+                at + Long.BYTES <= lastWord;
+                at += at < HEAD_BYTES ? Long.BYTES : STAMP_STRIDE - at % STAMP_STRIDE) {
             to.set(JAVA_LONG_UNALIGNED, at, wordAt.applyAsLong(at));
         }
         to.set(JAVA_LONG_UNALIGNED, lastWord, wordAt.applyAsLong(lastWord));

@@ -48,9 +48,9 @@ final class Lifecycle extends Traffic {
         payload.stamp(memory, 0, sequence);
         if (trial.workload().equals(Workloads.GRANT)) {
             return session.grant(buffer.all(), GrantTerms.READ)
-                    .thenCompose(grant -> session.request(
-                                    Payload.of(grant.address().toBytes()))
-                            .thenCompose(reply -> grant.revoke().thenApply(_ -> reply)));
+                    .thenCompose(
+                            grant -> session.request(Payload.of(grant.address().toBytes()))
+                                    .thenCompose(reply -> grant.revoke().thenApply(_ -> reply)));
         }
         rebuilt = new CompletableFuture<>();
         CompletionStage<?> reply = rebuilt.thenCompose(_ -> session.request(buffer.all()));

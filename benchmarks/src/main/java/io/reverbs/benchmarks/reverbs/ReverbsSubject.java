@@ -68,7 +68,8 @@ public abstract class ReverbsSubject implements Subject {
     public boolean supports(Trial trial) {
         Workload workload = trial.workload();
         return Workload.REQUEST_REPLY.contains(workload)
-                || (Workloads.ALL.contains(workload) && (trial.depth() == 1 || !Workloads.LIFECYCLE.contains(workload)));
+                || (Workloads.ALL.contains(workload)
+                        && (trial.depth() == 1 || !Workloads.LIFECYCLE.contains(workload)));
     }
 
     @Override
@@ -115,12 +116,15 @@ public abstract class ReverbsSubject implements Subject {
                 .start(settings.withOverrides(String.join(
                         "\n",
                         wire,
-                        "session.connect-timeout = " + (long) Math.max(10, trial.timing().patience()) + "s",
+                        "session.connect-timeout = "
+                                + (long) Math.max(10, trial.timing().patience()) + "s",
                         "session.max-message-size = "
                                 + Math.max(settings.session().maxMessageSize(), trial.size()),
                         "session.send-queue-size = "
                                 + Math.max(settings.session().sendQueueSize(), inFlight),
-                        "admission.max-sessions-per-principal = " + Math.min(sessions, settings.admission().maxSessions()),
-                        "admission.max-queue-pairs-per-principal = " + Math.min(sessions, settings.admission().maxQueuePairs()))));
+                        "admission.max-sessions-per-principal = "
+                                + Math.min(sessions, settings.admission().maxSessions()),
+                        "admission.max-queue-pairs-per-principal = "
+                                + Math.min(sessions, settings.admission().maxQueuePairs()))));
     }
 }
