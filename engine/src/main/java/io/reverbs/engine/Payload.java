@@ -6,7 +6,8 @@ import java.util.Objects;
 
 /**
  * Bytes to send. They are copied before the call that takes them returns, except a large {@link BufferSlice}, which
- * the peer reads where it lies. A received {@link Message} is one too.
+ * the peer reads where it lies: leave that alone until its operation is done, or, after a tell or a reply, release
+ * it unchanged. A received {@link Message} is a payload too.
  */
 public interface Payload {
     Payload EMPTY = of(new byte[0]);

@@ -38,6 +38,7 @@ public final class CompletionSource extends GraphStage<SourceShape<CompletionBat
         return new Logic();
     }
 
+    @SuppressWarnings("serial") // Pekko's function types are Serializable; these never are serialized.
     private final class Logic extends GraphStageLogic implements Loop.Poller {
         private final CompletionBatch batch = new CompletionBatch(BATCH);
         private final BooleanSupplier fetch = () -> queue.poll(batch) > 0;

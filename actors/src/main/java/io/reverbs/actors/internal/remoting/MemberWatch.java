@@ -13,12 +13,12 @@ final class MemberWatch extends AbstractActor {
     private final Collection<Inbox> engines;
     private final Cluster cluster = Cluster.get(getContext().getSystem());
 
-    private MemberWatch(Collection<Inbox> engines) {
+    MemberWatch(Collection<Inbox> engines) {
         this.engines = engines;
     }
 
     static Props props(Collection<Inbox> engines) {
-        return Props.create(MemberWatch.class, () -> new MemberWatch(engines));
+        return Props.create(MemberWatch.class, engines);
     }
 
     @Override

@@ -18,7 +18,7 @@ public final class Remoting {
 
     public Remoting(ExtendedActorSystem system) {
         this.system = system;
-        system.systemActorOf(Props.create(Door.class, () -> new Door(engines)), DOOR);
+        system.systemActorOf(Props.create(Door.class, engines), DOOR);
         // The cluster module is optional, and is touched only by a system that runs it.
         if (system.settings().HasCluster()) {
             system.systemActorOf(MemberWatch.props(engines.values()), DOOR + "-members");

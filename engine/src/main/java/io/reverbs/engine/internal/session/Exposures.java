@@ -45,7 +45,9 @@ final class Exposures {
         @Override
         public void succeeded() {
             Window freed = requireNonNull(window);
-            all.remove(this);
+            if (!all.remove(this)) {
+                return; // Its generation has retired, and closed the window.
+            }
             if (freed.binds < BINDS_PER_WINDOW) {
                 spare.add(freed);
             } else {
@@ -75,16 +77,16 @@ final class Exposures {
 
     /** A second request is ignored: the first answer is on its way, and a lane loses nothing while it lasts. */
     void expose(LocalGrant grant) {
-        if (grant.exposures[lane.index] == null) {
+        if (grant.exposures.get(lane.index) == null) {
             Exposure exposure = new Exposure(grant);
-            grant.exposures[lane.index] = exposure;
+            grant.exposures.set(lane.index, exposure);
             all.add(exposure);
             toOffer.add(exposure);
         }
     }
 
     void withdraw(LocalGrant grant) {
-        Exposure exposure = grant.exposures[lane.index];
+        Exposure exposure = grant.exposures.get(lane.index);
         if (exposure != null) {
             lane.transmitter.note(Wire.REVOKED, grant.id, 0, 0);
             if (exposure.window == null) {
@@ -113,7 +115,7 @@ final class Exposures {
         List<LocalGrant> kept = new ArrayList<>();
         spare.forEach(window -> closes.add(window.handle::close));
         for (Exposure exposure : all) {
-            exposure.grant.exposures[lane.index] = null;
+            exposure.grant.exposures.set(lane.index, null);
             if (exposure.window != null) {
                 closes.add(exposure.window.handle::close);
                 kept.add(exposure.grant);

@@ -179,6 +179,14 @@ final class LaneAccesses {
     }
 
     private void post(RemoteAccess access, long address, PeerKeys.Key key) {
+        boolean read = access.opcode == Opcode.READ;
+        access.state = State.POSTED;
+        access.lane = this;
+        access.mark = session.outbox.sent();
+        access.exclusive = key.exclusive();
+        access.operation.attempted |= !read;
+        bytesPosted += access.length;
+        readsPosted += read ? 1 : 0;
         long id = queue.open(access);
         SendBatch batch = session.loop.batch;
         switch (access.opcode) {
@@ -194,19 +202,11 @@ final class LaneAccesses {
             var local = requireNonNull(access.local);
             batch.local(local.region(), local.offset() + access.localOffset, access.length);
         }
-        boolean read = access.opcode == Opcode.READ;
         boolean replayable = read || (!access.isAtomic() && key.exclusive());
         if (!replayable && readsPosted > 0) {
             batch.flag(SendBatch.FENCE); // So that it is known not to have run if a read before it is rejected.
         }
         queue.close(!replayable || access.length >= WORTH_SIGNALLING);
-        access.state = State.POSTED;
-        access.lane = this;
-        access.mark = session.outbox.sent();
-        access.exclusive = key.exclusive();
-        access.operation.attempted |= !read;
-        bytesPosted += access.length;
-        readsPosted += read ? 1 : 0;
         session.host.add(Counter.REMOTE_ACCESSES, 1);
         session.host.add(read ? Counter.BYTES_RECEIVED : Counter.BYTES_SENT, access.length);
     }

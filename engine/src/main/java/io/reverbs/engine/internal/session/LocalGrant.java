@@ -6,6 +6,8 @@ import io.reverbs.engine.internal.loop.Timer;
 import io.reverbs.engine.internal.memory.Allocation;
 import io.reverbs.engine.internal.session.Exposures.Exposure;
 import io.reverbs.verbs.MemoryRegion;
+import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +20,8 @@ final class LocalGrant implements Grant {
     final long length;
     final int access;
     final boolean windowed;
-    final @Nullable Exposure[] exposures;
+    /** By lane. */
+    final List<@Nullable Exposure> exposures;
 
     Allocation.@Nullable Claim claim;
 
@@ -52,7 +55,7 @@ final class LocalGrant implements Grant {
         this.length = length;
         this.access = access;
         this.windowed = windowed;
-        this.exposures = new Exposure[session.lanes.length];
+        this.exposures = Arrays.asList(new Exposure[session.lanes.length]);
     }
 
     boolean isExclusive() {

@@ -52,6 +52,7 @@ final class SendQueue {
     private boolean awaited;
     private boolean accepting;
     private boolean failed;
+    private boolean refused;
     private boolean starved;
 
     SendQueue(SessionLoop loop, Consumer<VerbsException> onRefusal) {
@@ -69,6 +70,7 @@ final class SendQueue {
         maxInline = Math.min(connected.maxInlineBytes(), PacketMemory.SMALL_PACKET);
         accepting = true;
         failed = false;
+        refused = false;
     }
 
     @Nullable
@@ -160,9 +162,13 @@ final class SendQueue {
             signal();
         }
         try {
-            requireNonNull(queuePair).post(batch);
+            // Nothing may follow a request that was refused, or a notice could arrive without its data.
+            if (!refused) {
+                requireNonNull(queuePair).post(batch);
+            }
         } catch (VerbsException refusal) {
             accepting = false;
+            refused = true;
             onRefusal.accept(refusal);
         } finally {
             batch.clear();
@@ -171,6 +177,7 @@ final class SendQueue {
 
     /** Posts a request behind all others. When the queue pair, in ERR, has flushed it, it has flushed them all. */
     void postMarker() {
+        refused = false;
         batch.send(open(null));
         signal();
         flush();
