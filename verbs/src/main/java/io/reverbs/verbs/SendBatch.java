@@ -79,6 +79,7 @@ public final class SendBatch extends RequestBatch {
             long id, MemoryWindow window, int key, MemoryRegion region, long offset, long length, int access) {
         Objects.checkFromIndexSize(offset, length, region.memory().byteSize());
         long request = start(id, Opcode.BIND_WINDOW);
+        RawMemory.putInt(request + IMMEDIATE, 0); // Soft-RoCE refuses a bind that has one left from an earlier request.
         RawMemory.putInt(request + BIND_KEY, key);
         RawMemory.putLong(request + BIND_ADDRESS, region.memory().address() + offset);
         RawMemory.putLong(request + BIND_LENGTH, length);

@@ -91,6 +91,17 @@ abstract class WindowContract extends TwoEnds {
     }
 
     @Test
+    void aBatchThatInvalidatedCanBeUsedAgainToBind() {
+        SendBatch reused = sends().invalidate(8, key).flag(SIGNALLED);
+        qb.post(reused);
+        expect(b, 8);
+        reused.clear();
+        qb.post(reused.bind(7, window, key ^ 2, pool, PAGE, PAGE, Access.REMOTE_WRITE).flag(SIGNALLED));
+        expect(b, 7);
+        expectWrite(key ^ 2, 0, 8, Status.SUCCESS);
+    }
+
+    @Test
     void itCannotBeBoundTwice() {
         qb.post(bind(key ^ 2, Access.REMOTE_READ));
         expectLocalFailure(b, 7, Status.WINDOW_BIND);
