@@ -1,19 +1,17 @@
 package io.reverbs.actors;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
-import io.reverbs.config.ReverbsSettings;
-import io.reverbs.verbs.ibverbs.IbverbsProvider;
 import org.junit.jupiter.api.Tag;
 
+/** Default settings, under which Soft-RoCE's windows are not trusted and each grant is registered on its own. */
 @Tag("softroce")
 class IbverbsSessionTest extends SessionContract {
     @Override
     String provider() {
-        var problem = new IbverbsProvider(ReverbsSettings.defaults().ibverbs())
-                .survey()
-                .problem();
-        assumeTrue(problem.isEmpty(), () -> problem.orElseThrow().getMessage());
-        return "provider = ibverbs";
+        return SoftRoce.provider();
+    }
+
+    @Override
+    boolean hasWindows() {
+        return false;
     }
 }

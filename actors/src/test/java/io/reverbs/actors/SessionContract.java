@@ -1,5 +1,6 @@
 package io.reverbs.actors;
 
+import static org.assertj.core.api.Assertions.within;
 import static io.reverbs.actors.Node.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -48,6 +49,11 @@ abstract class SessionContract {
     private BlockingQueue<byte[]> received;
 
     abstract String provider();
+
+    /** Whether the engines bind windows under {@link #provider}. */
+    boolean hasWindows() {
+        return true;
+    }
 
     @BeforeAll
     void startNodes() {
@@ -143,14 +149,14 @@ abstract class SessionContract {
     }
 
     @Test
-    void aLargeMessageInABufferIsReadAndNotSent() throws InterruptedException {
+    void aLargeMessageInABufferIsReadThroughAWindowAndOtherwiseSent() throws InterruptedException {
         connect("");
         byte[] bytes = bytes(1 << 20, 1);
         try (Buffer buffer = filled(client, bytes)) {
             await(session.send(buffer.all()));
         }
         assertThat(received.take()).isEqualTo(bytes);
-        assertThat(client.stats().count(Counter.BYTES_SENT)).isLessThan(4096);
+        assertThat(client.stats().count(Counter.BYTES_SENT)).isCloseTo(hasWindows() ? 0 : bytes.length, within(8192L));
     }
 
     @Test

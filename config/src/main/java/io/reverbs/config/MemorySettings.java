@@ -11,6 +11,7 @@ public record MemorySettings(
         long slabSize,
         long maxSize,
         boolean hugePages,
+        WindowChoice windows,
         Duration leaseTimeout,
         int maxWaitingLeases,
         LeakDetection leakDetection) {
@@ -20,6 +21,7 @@ public record MemorySettings(
                 block.size("slab-size", 4 * KIB, GIB),
                 block.size("max-size", 4 * KIB, MAX_BYTES),
                 block.flag("huge-pages"),
+                block.choice("windows", WindowChoice.class),
                 block.duration("lease-timeout"),
                 block.count("max-waiting-leases", 1, Integer.MAX_VALUE),
                 block.choice("leak-detection", LeakDetection.class));

@@ -16,4 +16,9 @@ public record Capabilities(
         boolean atomics,
         boolean windows,
         boolean sharedReceiveQueues,
-        boolean needsConnectionManager) {}
+        boolean needsConnectionManager) {
+    public Capabilities withoutWindows() {
+        return new Capabilities(
+                maxDepth, maxSegments, maxCompletions, atomics, false, sharedReceiveQueues, needsConnectionManager);
+    }
+}

@@ -9,6 +9,11 @@ public interface Device extends AutoCloseable {
 
     Capabilities capabilities();
 
+    /** False if a window's key opens the whole region under it, as on Soft-RoCE. */
+    default boolean enforcesWindowBounds() {
+        return true;
+    }
+
     /** Chooses the port, GID and MTU as they stand now, or throws with the reason that none is usable. */
     Path path();
 

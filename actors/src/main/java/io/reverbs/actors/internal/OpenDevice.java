@@ -1,5 +1,6 @@
 package io.reverbs.actors.internal;
 
+import io.reverbs.config.WindowChoice;
 import io.reverbs.actors.internal.loop.Loop;
 import io.reverbs.config.ReverbsSettings;
 import io.reverbs.engine.CloseReason;
@@ -40,6 +41,7 @@ final class OpenDevice {
             device = engine.environment.provider().open(events);
             closers.push(device::close);
             check(device, engine.settings);
+            Capabilities used = usedCapabilities(device, engine.settings.memory().windows());
             domain = device.allocateDomain();
             closers.push(domain::close);
             terms = Terms.of(engine.settings, device.provider(), "direct");
@@ -47,12 +49,12 @@ final class OpenDevice {
                     engine.settings,
                     engine.address,
                     engine.environment.incarnation(),
-                    device.capabilities(),
+                    used,
                     domain,
                     engine.pool);
             engine.loops.forEach(loop -> seats.add(seat(shared, loop)));
             closers.push(engine.pool::detach);
-            engine.pool.attach(domain, device.capabilities().windows());
+            engine.pool.attach(domain, used.windows());
         } catch (RuntimeException failure) {
             closeResources();
             throw failure;
@@ -114,6 +116,21 @@ final class OpenDevice {
                 engine.log.warn("A resource of the device could not be closed", failure);
             }
         }
+    }
+
+    /** What the engine is told of the device, which may be less than it can do. */
+    private static Capabilities usedCapabilities(Device device, WindowChoice choice) {
+        Capabilities can = device.capabilities();
+        if (choice == WindowChoice.ON && !can.windows()) {
+            throw new IllegalStateException(
+                    device.name() + " has no type-2 memory windows; set reverbs.memory.windows = auto");
+        }
+        boolean windows = switch (choice) {
+            case AUTO -> device.enforcesWindowBounds();
+            case ON -> true;
+            case OFF -> false;
+        };
+        return windows ? can : can.withoutWindows();
     }
 
     private static void check(Device device, ReverbsSettings settings) {

@@ -42,6 +42,7 @@ class IbverbsDeviceTest extends TwoEnds {
                 .hasSize(2)
                 .allMatch(library -> library.problem().isEmpty());
         assertThat(a.device.capabilities()).matches(c -> c.atomics() && c.windows() && c.sharedReceiveQueues());
+        assertThat(a.device.enforcesWindowBounds()).isFalse();
     }
 
     @Test

@@ -100,6 +100,7 @@ final class Abi {
     }
 
     static final class IbvDeviceAttr {
+        static final int VENDOR_ID = 96;
         static final int MAX_QP_WR = 112;
         static final int DEVICE_CAP_FLAGS = 116;
         static final int MAX_SGE = 120;

@@ -31,11 +31,12 @@ import java.util.stream.Stream;
  *
  * @param readDepth reads and atomics that a queue pair may have open, as requester and as responder
  */
-record Context(Libibverbs verbs, Struct struct, String name, Capabilities capabilities, int ports, int readDepth)
+record Context(Libibverbs verbs, Struct struct, String name, Capabilities capabilities, int ports, int readDepth, int vendor)
         implements AutoCloseable {
     /** More costs responder memory for each queue pair, and gains nothing on known cards. */
     private static final int MAX_READ_DEPTH = 16;
 
+    private static final int SOFT_ROCE_VENDOR = 0xffffff;
     private static final int PORT_ATTR_ROOM = 256;
     private static final int GID_BYTES = 16;
     private static final int MAC_BYTES = 6;
@@ -62,11 +63,17 @@ record Context(Libibverbs verbs, Struct struct, String name, Capabilities capabi
                     nameOf(context),
                     capabilities,
                     limits.u8(IbvDeviceAttr.PHYS_PORT_CNT),
-                    Math.min(reads, MAX_READ_DEPTH));
+                    Math.min(reads, MAX_READ_DEPTH),
+                    limits.i32(IbvDeviceAttr.VENDOR_ID));
         } catch (RuntimeException e) {
             verbs.closeDevice.call(context.address());
             throw e;
         }
+    }
+
+    /** By its vendor, since whoever adds a Soft-RoCE device chooses its name. */
+    boolean isSoftRoce() {
+        return vendor == SOFT_ROCE_VENDOR;
     }
 
     static String nameOf(Struct context) {

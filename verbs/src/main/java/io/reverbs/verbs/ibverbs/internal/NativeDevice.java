@@ -48,6 +48,11 @@ final class NativeDevice extends Resource implements Device {
     }
 
     @Override
+    public boolean enforcesWindowBounds() {
+        return !context.isSoftRoce();
+    }
+
+    @Override
     public Path path() {
         return choosePath().path();
     }

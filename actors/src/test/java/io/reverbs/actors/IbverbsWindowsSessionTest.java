@@ -1,0 +1,11 @@
+package io.reverbs.actors;
+
+import org.junit.jupiter.api.Tag;
+
+@Tag("softroce")
+class IbverbsWindowsSessionTest extends SessionContract {
+    @Override
+    String provider() {
+        return SoftRoce.provider() + ", memory.windows = on";
+    }
+}
