@@ -47,6 +47,10 @@ final class Inbox {
         return backlog.isEmpty();
     }
 
+    boolean isPaused() {
+        return paused;
+    }
+
     void setPaused(boolean value) {
         paused = value;
     }
@@ -131,7 +135,7 @@ final class Inbox {
 
     private void takeSlowly(int header, long id, long body, int size) {
         int type = header & Wire.TYPE_MASK;
-        require(type <= Wire.DRAINED, "a frame is of an unknown type");
+        require(type <= Wire.BUSY, "a frame is of an unknown type");
         if (type == Wire.VOID) {
             assembling = 0;
         } else if (type == Wire.PART) {
@@ -192,9 +196,9 @@ final class Inbox {
         return (int) messageLength;
     }
 
-    /** A paused handler may well be waiting for a reply, so replies pass what it has held back. */
+    /** A paused handler may well be waiting for a reply, so replies and offers pass what it has held back. */
     private boolean mayPresent(int type) {
-        return paused ? type == Wire.REPLY || type == Wire.FAILURE : backlog.isEmpty();
+        return paused ? type == Wire.REPLY || type == Wire.FAILURE || type >= Wire.IDLE : backlog.isEmpty();
     }
 
     private boolean presentNext() {

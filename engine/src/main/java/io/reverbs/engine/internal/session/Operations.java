@@ -41,6 +41,10 @@ final class Operations {
         return slots.length - freeCount;
     }
 
+    long started() {
+        return serial;
+    }
+
     Operation open(long deadline, OperationListener listener, long context) {
         if (freeCount == 0) {
             grow();

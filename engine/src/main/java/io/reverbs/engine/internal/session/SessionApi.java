@@ -226,9 +226,10 @@ final class SessionApi implements LoopSession {
         session.end(CloseReason.ABORTED, detail);
     }
 
-    void signal(int type) {
-        outbox.append(type | Wire.PROMPT, 0, Payload.EMPTY, 0);
+    /** Returns the frame's position. */
+    long signal(int type) {
         session.wake();
+        return outbox.append(type | Wire.PROMPT, 0, Payload.EMPTY, 0);
     }
 
     /** Tells a handler that was waiting for room if there is some. */

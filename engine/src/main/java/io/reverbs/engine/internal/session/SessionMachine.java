@@ -53,6 +53,8 @@ public final class SessionMachine {
     /** The heartbeats of a loop's sessions fall on this many instants of an interval, so that it wakes seldom. */
     private static final int BEAT_PHASES = 8;
 
+    public final IdleClose idleClose = new IdleClose(this);
+
     final SessionLoop loop;
     final LoopHost host;
     final SessionSettings settings;
@@ -67,7 +69,7 @@ public final class SessionMachine {
     final Grants grants;
     final Lane[] lanes;
 
-    private final SessionApi api;
+    final SessionApi api;
     private final Timer beat;
     private final Timer deadline;
     private SessionHandler handler = SessionHandler.NONE;
@@ -409,6 +411,8 @@ public final class SessionMachine {
             }
             case Wire.FINISH -> handler.onFinished(api);
             case Wire.CLOSING -> close();
+            case Wire.IDLE -> idleClose.onOffer();
+            case Wire.BUSY -> idleClose.onBusy();
             default -> peerDrained = true;
         }
     }

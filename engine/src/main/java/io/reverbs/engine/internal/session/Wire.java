@@ -35,6 +35,10 @@ final class Wire {
     static final int CLOSING = 7;
     /** All the sender's operations have ended. */
     static final int DRAINED = 8;
+    /** The sender is idle, and asks the receiver to close if it is too. */
+    static final int IDLE = 9;
+    /** The answer to {@link #IDLE} of an end that is not. */
+    static final int BUSY = 10;
 
     /** The sender is waiting for the acknowledgement. */
     static final int PROMPT = 0x10;
