@@ -20,7 +20,7 @@ class Submission {
     private @Nullable List<Buffer> leases;
     private long heapBytes;
 
-    final long heapBytes() {
+    public final long heapBytes() {
         return heapBytes;
     }
 
