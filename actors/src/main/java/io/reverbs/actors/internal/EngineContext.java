@@ -7,6 +7,7 @@ import io.reverbs.actors.internal.loop.LoopDispatchers;
 import io.reverbs.config.ReverbsSettings;
 import io.reverbs.engine.Authenticator;
 import io.reverbs.engine.EngineAddress;
+import io.reverbs.engine.SessionInfo;
 import io.reverbs.engine.internal.admission.Admission;
 import io.reverbs.engine.internal.control.Challenges;
 import io.reverbs.engine.internal.control.Control;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.pekko.actor.ActorSystem;
 import org.apache.pekko.actor.typed.DispatcherSelector;
@@ -84,6 +86,16 @@ public final class EngineContext {
 
     public String dispatcherId(int loop) {
         return dispatchers.get(loop).id();
+    }
+
+    /** Whether a session of that kind has passed its handshake, and awaits its first packet. */
+    public boolean isOpening(Predicate<SessionInfo> kind) {
+        return allSessions().stream().anyMatch(session -> session.isOpening() && kind.test(session.info));
+    }
+
+    /** Whether an end that can connect as a principal can also serve it, as with shared secrets. */
+    public boolean hasSymmetricProofs() {
+        return authenticator instanceof SharedSecrets;
     }
 
     Props onLoop(int loop) {

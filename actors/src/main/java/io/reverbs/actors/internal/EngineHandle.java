@@ -267,7 +267,7 @@ public final class EngineHandle implements Engine {
         }
     }
 
-    private static String checkName(String kind, String name) {
+    public static String checkName(String kind, String name) {
         if (name.isEmpty() || name.length() > MAX_NAME || !PeerText.clean(name).equals(name)) {
             throw new IllegalArgumentException("A " + kind + "'s name is 1 to " + MAX_NAME + " printable characters");
         }

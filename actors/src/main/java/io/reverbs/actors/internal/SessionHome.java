@@ -45,6 +45,7 @@ final class SessionHome implements SessionOwner {
     private final CompletableFuture<Session> established;
     private @Nullable SessionMachine machine;
     private volatile @Nullable Session handle;
+    private volatile boolean opening = true;
     private SessionEvent.@Nullable Closed closure;
 
     SessionHome(
@@ -106,6 +107,11 @@ final class SessionHome implements SessionOwner {
         return handle;
     }
 
+    /** On any thread: whether the session has been neither established nor closed. */
+    boolean isOpening() {
+        return opening;
+    }
+
     boolean mayStart() {
         if (seat.isClosing()) {
             endNow(CloseReason.DEVICE_FAILED, "the device is being closed");
@@ -131,6 +137,7 @@ final class SessionHome implements SessionOwner {
         Session session = new SessionHandle(this, requireNonNull(machine));
         SessionHandler handler = requireNonNull(agreement.acceptor.handlerFor(session));
         handle = session;
+        opening = false;
         seat.loop.callBack(() -> {
             if (!established.complete(session)) {
                 session.close(); // The caller has cancelled.
@@ -156,6 +163,7 @@ final class SessionHome implements SessionOwner {
                 seat.loop.callBack(() -> established.completeExceptionally(
                         new OperationException(Outcome.NOT_EXECUTED, closed.reason(), closed.detail())));
             }
+            opening = false;
             closure = closed;
             handle = null;
         }
