@@ -48,6 +48,9 @@ public interface Buffer extends AutoCloseable {
     /** Ends this lease. Operations and grants under way keep the memory until they are over. May be repeated. */
     void release();
 
+    /** Whether this lease has ended. Others on the same memory may not have. */
+    boolean isReleased();
+
     @Override
     default void close() {
         release();

@@ -107,6 +107,11 @@ public final class Lease implements Buffer {
     }
 
     @Override
+    public boolean isReleased() {
+        return released;
+    }
+
+    @Override
     public void release() {
         synchronized (this) {
             if (released) {
