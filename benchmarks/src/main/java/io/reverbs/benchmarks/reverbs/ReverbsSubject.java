@@ -61,12 +61,15 @@ public abstract class ReverbsSubject implements Subject {
 
     @Override
     public List<Api> apis() {
-        return List.of(Api.LOOP, Api.FUTURE, Api.ACTOR);
+        return List.of(Api.LOOP, Api.FUTURE, Api.ACTOR, Api.STREAM);
     }
 
     @Override
     public boolean supports(Trial trial) {
         Workload workload = trial.workload();
+        if (trial.api() == Api.STREAM) {
+            return Workload.REQUEST_REPLY.contains(workload) && trial.sessions() == 1;
+        }
         return Workload.REQUEST_REPLY.contains(workload)
                 || (Workloads.ALL.contains(workload)
                         && (trial.depth() == 1 || !Workloads.LIFECYCLE.contains(workload)));
@@ -79,7 +82,12 @@ public abstract class ReverbsSubject implements Subject {
         boolean offLoop = trial.api() != Api.LOOP
                 && (Workload.REQUEST_REPLY.contains(trial.workload())
                         || trial.workload().equals(Workloads.MESSAGE));
-        engine.bind(SERVICE, offLoop ? ActorServer.on(system, trial, failure) : new LoopServer(engine, trial, failure));
+        if (trial.api() == Api.STREAM) {
+            StreamForm.serve(engine, system, trial, failure);
+        } else {
+            engine.bind(
+                    SERVICE, offLoop ? ActorServer.on(system, trial, failure) : new LoopServer(engine, trial, failure));
+        }
         return new Server(engine.address().toString(), PekkoSystems.closing(system));
     }
 
@@ -87,6 +95,10 @@ public abstract class ReverbsSubject implements Subject {
     public Closeable connect(Trial trial, String address, Load load) {
         ActorSystem system = startSystem();
         Engine engine = start(system, trial);
+        if (trial.api() == Api.STREAM) {
+            StreamForm.connect(engine, system, EngineAddress.parse(address), trial, load);
+            return PekkoSystems.closing(system);
+        }
         List<Traffic> sessions = new ArrayList<>();
         for (int i = 0; i < trial.sessions(); i++) {
             sessions.add(Traffic.open(engine, EngineAddress.parse(address), trial));
