@@ -31,6 +31,11 @@ public interface Environment {
     /** Runs work that may block. */
     void runBlocking(Runnable work);
 
+    /** Runs users' stores, sources and sinks, which may block for long and must not hold up a rebuild. */
+    default void runStorage(Runnable work) {
+        runBlocking(work);
+    }
+
     /** Runs users' callbacks. */
     void runCallback(Runnable callback);
 

@@ -37,6 +37,7 @@ public final class SystemEnvironment implements Environment {
     private final long incarnation;
     private final long origin = System.nanoTime();
     private final ThreadPoolExecutor blocking;
+    private final ThreadPoolExecutor storage;
     private volatile @Nullable Inbox inbox;
 
     public SystemEnvironment(
@@ -54,15 +55,9 @@ public final class SystemEnvironment implements Environment {
                 && !settings.security().trustedNetwork()) {
             requireLoopback(self, host);
         }
-        this.blocking = new ThreadPoolExecutor(
-                BLOCKING_THREADS,
-                BLOCKING_THREADS,
-                10,
-                TimeUnit.SECONDS,
-                new LinkedBlockingQueue<>(),
-                Thread.ofPlatform().name(threadName("blocking-"), 0).daemon().factory(),
-                (late, _) -> runCallback(late));
-        blocking.allowCoreThreadTimeOut(true);
+        this.blocking = newPool("blocking-", BLOCKING_THREADS);
+        // A thread for each transfer that may run, so that one tenant's slow disk does not keep another waiting.
+        this.storage = newPool("storage-", settings.admission().maxReady() + BLOCKING_THREADS);
     }
 
     /** Sessions drain while remoting, and the node's membership, are still there. */
@@ -104,6 +99,11 @@ public final class SystemEnvironment implements Environment {
     }
 
     @Override
+    public void runStorage(Runnable work) {
+        storage.execute(work);
+    }
+
+    @Override
     public void runCallback(Runnable callback) {
         system.dispatcher().execute(callback);
     }
@@ -126,6 +126,20 @@ public final class SystemEnvironment implements Environment {
             remoting.unregister(settings.name(), opened);
         }
         blocking.shutdown();
+        storage.shutdown();
+    }
+
+    private ThreadPoolExecutor newPool(String role, int threads) {
+        ThreadPoolExecutor pool = new ThreadPoolExecutor(
+                threads,
+                threads,
+                10,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(),
+                Thread.ofPlatform().name(threadName(role), 0).daemon().factory(),
+                (late, _) -> runCallback(late));
+        pool.allowCoreThreadTimeOut(true);
+        return pool;
     }
 
     private String threadName(String role) {
