@@ -6,11 +6,11 @@ import io.reverbs.config.ReverbsSettings;
 import io.reverbs.verbs.ibverbs.IbverbsProvider;
 
 /** For the tests that need a device. */
-final class SoftRoce {
+public final class SoftRoce {
     private SoftRoce() {}
 
     /** The setting that chooses the device. Skips the test, with the reason, if there is none. */
-    static String provider() {
+    public static String provider() {
         var problem = new IbverbsProvider(ReverbsSettings.defaults().ibverbs())
                 .survey()
                 .problem();

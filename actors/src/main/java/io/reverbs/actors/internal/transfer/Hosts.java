@@ -1,0 +1,35 @@
+package io.reverbs.actors.internal.transfer;
+
+import io.reverbs.actors.Engine;
+import io.reverbs.actors.Session;
+import io.reverbs.actors.internal.EngineContext;
+import io.reverbs.actors.internal.EngineHandle;
+import io.reverbs.actors.internal.SessionHandle;
+import io.reverbs.engine.internal.transfer.TransferHost;
+import org.slf4j.event.Level;
+
+/** Finds what the transfers of a session take from its engine. */
+final class Hosts {
+    private Hosts() {}
+
+    static EngineContext contextOf(Engine engine) {
+        if (engine instanceof EngineHandle handle) {
+            return handle.context();
+        }
+        throw new IllegalArgumentException("Transfers need an engine that Reverbs started");
+    }
+
+    static TransferHost of(Session session) {
+        if (!(session instanceof SessionHandle handle)) {
+            throw new IllegalArgumentException("Transfers need a session that an engine opened");
+        }
+        EngineContext engine = contextOf(session.engine());
+        return new TransferHost(
+                handle.loop(),
+                engine.environment::runStorage,
+                engine.pool,
+                engine.admission,
+                engine.settings,
+                (id, message, failure) -> engine.log.aboutTransfer(id, session.info(), Level.ERROR, message, failure));
+    }
+}

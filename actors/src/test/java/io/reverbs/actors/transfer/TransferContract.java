@@ -1,0 +1,167 @@
+package io.reverbs.actors.transfer;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.reverbs.actors.Engine;
+import io.reverbs.actors.Node;
+import io.reverbs.actors.Session;
+import io.reverbs.engine.transfer.ByteRange;
+import io.reverbs.engine.transfer.ObjectRequest;
+import io.reverbs.engine.transfer.ObjectSink;
+import io.reverbs.engine.transfer.ObjectSource;
+import io.reverbs.engine.transfer.ObjectStore;
+import io.reverbs.engine.transfer.Receipt;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+import org.slf4j.LoggerFactory;
+
+/** Transfers between two actor systems, on real threads, real files and a real provider. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class TransferContract {
+    private static final int BREAKS = 4;
+
+    private Node here;
+    private Node there;
+    private Engine client;
+    private Engine server;
+    private Session session;
+
+    abstract String provider();
+
+    @BeforeAll
+    void startNodes() {
+        provider();
+        here = new Node();
+        there = new Node();
+    }
+
+    @AfterAll
+    void stopNodes() {
+        if (here != null) {
+            here.close();
+            there.close();
+        }
+    }
+
+    @AfterEach
+    void nothingIsLeft() {
+        here.stopEngines();
+        there.stopEngines();
+        assertThat(List.of(client.stats(), server.stats())).allSatisfy(stats -> {
+            assertThat(stats.buffers()).isZero();
+            assertThat(stats.stagingBytes()).isZero();
+            assertThat(stats.readyTransfers()).isZero();
+        });
+    }
+
+    private TransferClient connect(ObjectStore store) {
+        String settings = provider() + """
+
+                session.connect-timeout = 100s
+                admission { max-staging = 8MiB, max-staging-per-principal = 8MiB }
+                """;
+        client = here.engine(settings);
+        server = there.engine(settings);
+        server.bind("blobs", Transfers.server(server, store));
+        session = Node.await(client.connect(server.address(), "blobs"));
+        return Transfers.client(session);
+    }
+
+    @Test
+    void filesGoThereAndBack(@TempDir Path directory) throws IOException {
+        TransferClient blobs = connect(new ObjectStore() {
+            @Override
+            public CompletionStage<ObjectSource> openForRead(ObjectRequest request) {
+                return completedFuture(ObjectSources.file(directory.resolve(request.key()), request.range()));
+            }
+
+            @Override
+            public CompletionStage<ObjectSink> openForWrite(ObjectRequest request) {
+                return completedFuture(ObjectSinks.file(directory.resolve(request.key())));
+            }
+        });
+        Path copy = directory.resolve("copy");
+        for (int size : new int[] {0, 1, 40_000, 2_500_001}) {
+            byte[] bytes = new byte[size];
+            new Random(size).nextBytes(bytes);
+            Path original = Files.write(directory.resolve("original"), bytes);
+            Node.await(blobs.put("stored", ObjectSources.file(original)).result());
+            Node.await(blobs.get("stored", ObjectSinks.file(copy)).result());
+            assertThat(Files.mismatch(original, copy)).isNegative();
+
+            Node.await(blobs.put("stored", ObjectSources.stream(Files.newInputStream(original)))
+                    .result());
+            var tail = new ByteArrayOutputStream();
+            Node.await(blobs.get("stored", ByteRange.from(size / 3), ObjectSinks.stream(tail))
+                    .result());
+            assertThat(tail.toByteArray()).isEqualTo(Arrays.copyOfRange(bytes, size / 3, size));
+        }
+
+        assertThatThrownBy(() -> Node.await(blobs.get("missing", ObjectSinks.file(copy)).result()))
+                .hasMessageStartingWith("NOT_FOUND");
+        assertThatThrownBy(() -> Node.await(blobs.put("stored", new ByteRange(0, 3_000_000), endsEarly()).result()))
+                .hasMessageStartingWith("WRONG_LENGTH");
+        assertThat(Files.mismatch(directory.resolve("stored"), copy)).isNegative();
+        assertThat(directory.toFile().list()).containsExactlyInAnyOrder("original", "stored", "copy");
+    }
+
+    private static ObjectSource endsEarly() {
+        return ObjectSources.stream(new ByteArrayInputStream(new byte[2_900_000]));
+    }
+
+    /** The system property {@code reverbs.test.object-mib} sets the size. */
+    @Test
+    void anObjectLargerThanItsStagingOutlivesRebuilds() {
+        long size = Long.getLong("reverbs.test.object-mib", 24) << 20;
+        Generated object = new Generated(size);
+        TransferClient blobs = connect(object);
+
+        Receipt put = Node.await(blobs.put("big", object.source(breaker(size))).result());
+        Receipt got = Node.await(blobs.get("big", object.sink(breaker(size))).result());
+
+        int crc32c = object.crc32c();
+        assertThat(List.of(put, got)).allSatisfy(receipt -> {
+            assertThat(receipt.bytes()).isEqualTo(size);
+            assertThat(receipt.crc32c()).isEqualTo(crc32c);
+            assertThat(new String(receipt.result(), UTF_8)).isEqualTo(Long.toString(size));
+        });
+        int generation = Node.await(session.status()).lanes().getFirst().generation();
+        assertThat(generation).isGreaterThanOrEqualTo(2 * BREAKS);
+        LoggerFactory.getLogger(getClass())
+                .info(
+                        "{} MiB: put in {}, got in {}, generation {}, heap of {} MiB",
+                        size >> 20,
+                        put.duration(),
+                        got.duration(),
+                        generation,
+                        Runtime.getRuntime().maxMemory() >> 20);
+    }
+
+    private Consumer<Long> breaker(long size) {
+        AtomicInteger breaks = new AtomicInteger();
+        return position -> {
+            if (breaks.get() < BREAKS && position > size / (BREAKS + 1) * (breaks.get() + 1)) {
+                breaks.incrementAndGet();
+                session.breakLane(0);
+            }
+        };
+    }
+}

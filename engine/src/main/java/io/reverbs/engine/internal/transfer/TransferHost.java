@@ -1,0 +1,53 @@
+package io.reverbs.engine.internal.transfer;
+
+import static io.reverbs.engine.transfer.ObjectSource.UNKNOWN_LENGTH;
+
+import io.reverbs.config.ReverbsSettings;
+import io.reverbs.engine.internal.admission.Admission;
+import io.reverbs.engine.internal.loop.LoopHost;
+import io.reverbs.engine.internal.memory.MemoryPool;
+import io.reverbs.engine.transfer.ObjectRequest;
+import io.reverbs.engine.transfer.TransferException;
+import io.reverbs.engine.transfer.TransferOutcome;
+import java.time.Duration;
+import java.util.concurrent.Executor;
+
+/**
+ * What a transfer takes from its engine.
+ *
+ * @param loop that of the transfer's session
+ * @param storage runs calls to stores, sources and sinks, which may block
+ */
+public record TransferHost(
+        LoopHost loop, Executor storage, MemoryPool pool, Admission admission, ReverbsSettings settings, Log log) {
+
+    /** Takes lines about a transfer, on any thread. */
+    public interface Log {
+        void trouble(String transfer, String message, Throwable failure);
+    }
+
+    private static final int MAX_INLINE = 32 * 1024;
+    private static final int ROOM_FOR_HEADER = ObjectRequest.MAX_KEY_BYTES + 128;
+
+    /** The most staging that this end gives one transfer. */
+    Layout layout() {
+        return new Layout(settings.transfer().chunkSize(), settings.transfer().chunks());
+    }
+
+    /** Whether an object is so small that it rides in a message, which saves two round trips. */
+    boolean isInline(long length) {
+        return length != UNKNOWN_LENGTH
+                && length <= Math.min(MAX_INLINE, settings.session().maxMessageSize() - ROOM_FOR_HEADER);
+    }
+
+    Duration executeTimeout() {
+        return settings.transfer().executeTimeout();
+    }
+
+    TransferException stalled() {
+        return new TransferException(
+                TransferOutcome.STALLED,
+                "nothing moved for reverbs.transfer.execute-timeout = "
+                        + executeTimeout().toMillis() + " ms");
+    }
+}
