@@ -27,6 +27,11 @@
     </dependency>
     <!-- For the simulator's command line. Optional, so that users of the kit keep their own back end. -->
     <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <optional>true</optional>

@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -72,6 +73,11 @@ public final class Network {
         List<Runnable> retries = List.copyOf(stalled);
         stalled.clear();
         retries.forEach(Runnable::run);
+    }
+
+    /** The latest run of that node's process. */
+    public Host host(String name) {
+        return Objects.requireNonNull(hosts.get(name));
     }
 
     void join(Host host) {

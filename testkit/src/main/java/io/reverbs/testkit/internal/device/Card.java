@@ -48,6 +48,7 @@ public final class Card implements Provider, TestDevice {
     private record Refusals(int times, int errno) {}
 
     private static final int MTU = 4096;
+    private static final String INJECTED = "a simulated fault";
 
     final World world;
     final String name;
@@ -72,6 +73,11 @@ public final class Card implements Provider, TestDevice {
         this.name = name;
         this.gid = new Gid(0xfd00L << 48, number);
         this.habits = habits;
+    }
+
+    /** Whether a test made the call fail, and not the caller's own mistake. */
+    public static boolean isInjected(Throwable failure) {
+        return failure instanceof VerbsException && String.valueOf(failure.getMessage()).contains(INJECTED);
     }
 
     public Gid gid() {
@@ -228,13 +234,13 @@ public final class Card implements Provider, TestDevice {
     /** Throws if the call is to fail. */
     void admit(VerbsCall call, boolean dead) {
         if (dead && call != VerbsCall.CLOSE) {
-            throw refusal(call, VerbsException.EIO, "the device has been removed");
+            throw refusal(call, VerbsException.EIO, INJECTED + ": the device has been removed");
         }
         Refusals left = refusals.get(call);
         if (left != null && left.times > 0) {
             refusals.put(call, new Refusals(left.times - 1, left.errno));
             note(call + " fails with errno " + left.errno);
-            throw refusal(call, left.errno, "a simulated fault");
+            throw refusal(call, left.errno, INJECTED);
         }
     }
 
