@@ -23,7 +23,8 @@ final class CqPoller {
                     .withAttributes(ActorAttributes.dispatcher(engine.dispatcherId(seat.index)))
                     .run(Materializer.createMaterializer(context));
             var self = context.getSelf();
-            ended.whenComplete((_, failure) -> self.tell(new StreamEnded(failure)));
+            // Left to itself, a stream's stage would call back on the JVM's common pool.
+            ended.whenCompleteAsync((_, failure) -> self.tell(new StreamEnded(failure)), seat.loop);
             return Behaviors.receiveMessage(message -> {
                 throw new IllegalStateException("The stream of completions has ended", message.failure());
             });

@@ -13,11 +13,18 @@ public final class Scheduler {
     }
 
     private final PriorityQueue<Event> events = new PriorityQueue<>();
+    private final long owner = Thread.currentThread().threadId();
+    private @Nullable String intruder;
     private long now;
     private long scheduled;
 
     public long now() {
         return now;
+    }
+
+    /** The name of another thread that has scheduled something, so that the seed no longer fixes the run. */
+    public synchronized @Nullable String intruder() {
+        return intruder;
     }
 
     public long eventCount() {
@@ -26,6 +33,9 @@ public final class Scheduler {
 
     /** Pekko's timers may call this from their own thread. */
     public synchronized void at(long time, Runnable action) {
+        if (Thread.currentThread().threadId() != owner) {
+            intruder = Thread.currentThread().getName();
+        }
         events.add(new Event(Math.max(time, now), scheduled++, action));
     }
 

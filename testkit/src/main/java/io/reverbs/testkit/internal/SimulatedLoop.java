@@ -2,6 +2,7 @@ package io.reverbs.testkit.internal;
 
 import io.reverbs.actors.internal.loop.Loop;
 import io.reverbs.testkit.internal.device.SimulatedChannel;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** A loop whose turns are events. Like a thread, it sleeps until a task, a timer or an armed queue wakes it. */
@@ -11,8 +12,9 @@ final class SimulatedLoop extends Loop {
     private final Host host;
     private final Alarm alarm;
     private final Runnable wake = this::wake;
+    private final AtomicBoolean awake = new AtomicBoolean();
     private @Nullable Thread owner;
-    private boolean awake;
+    
     private boolean stopped;
 
     SimulatedLoop(Host host) {
@@ -43,8 +45,7 @@ final class SimulatedLoop extends Loop {
 
     @Override
     protected void wake() {
-        if (!awake) {
-            awake = true;
+        if (awake.compareAndSet(false, true)) {
             host.after(TURN_NANOS, this::run);
         }
     }
@@ -54,7 +55,7 @@ final class SimulatedLoop extends Loop {
         onAwake();
         boolean worked = stopped ? runStragglers() : turn() || !mayNowSleep();
         owner = null;
-        awake = false;
+        awake.set(false);
         if (worked || hasTasks()) {
             wake();
         } else if (!stopped) {

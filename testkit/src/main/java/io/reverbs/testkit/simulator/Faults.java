@@ -41,7 +41,7 @@ final class Faults implements Activity {
     Faults(Run run) {
         this.run = run;
         this.network = run.fabric.network();
-        this.rate = run.pick(List.of(0.04, 0.1, 0.2));
+        this.rate = run.pick(List.of(0.05, 0.15, 0.3));
         always(8, this::failRequest);
         maybe(8, node -> node.device().loseAcknowledgement(someOpcodes()));
         maybe(4, this::breakLane);

@@ -66,6 +66,7 @@ final class Run {
                 fabric.close();
                 activities.forEach(Activity::check);
                 ledger.checkAllEnded();
+                require(world.scheduler.intruder() == null, () -> world.scheduler.intruder() + " took part in the run");
             }
         } catch (RuntimeException | AssertionError failure) {
             if (isSound()) {
@@ -132,7 +133,7 @@ final class Run {
         Faults faults = new Faults(this);
         activities.forEach(this::keepStepping);
         keepStepping(faults);
-        runFor(ofMillis(random.nextInt(200, 700)));
+        runFor(ofMillis(random.nextInt(100, 400)));
         world.note("the faults end");
         calmSince = world.now();
         faults.settle();
