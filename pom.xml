@@ -24,6 +24,7 @@
     <module>testkit</module>
     <module>samples</module>
     <module>benchmarks</module>
+    <module>checks</module>
   </modules>
 
   <properties>
@@ -95,6 +96,11 @@
         <groupId>com.google.code.gson</groupId>
         <artifactId>gson</artifactId>
         <version>2.14.0</version>
+      </dependency>
+      <dependency>
+        <groupId>io.micrometer</groupId>
+        <artifactId>micrometer-core</artifactId>
+        <version>1.18.0</version>
       </dependency>
       <dependency>
         <groupId>org.hdrhistogram</groupId>
