@@ -1,9 +1,9 @@
 package io.reverbs.actors;
 
-import static org.assertj.core.api.Assertions.within;
 import static io.reverbs.actors.Node.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
 import io.reverbs.engine.Buffer;
 import io.reverbs.engine.Cause;

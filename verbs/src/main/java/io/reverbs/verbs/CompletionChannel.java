@@ -15,6 +15,14 @@ public interface CompletionChannel extends AutoCloseable {
      */
     void await(long timeoutNanos);
 
+    /**
+     * Counts the peers' reads, writes and atomics that this channel's thread has had to serve, which no completion
+     * shows. It stays 0 where the device serves them.
+     */
+    default long served() {
+        return 0;
+    }
+
     /** Ends the current or the next {@link #await}. Any thread may call it, also after the channel is closed. */
     void wakeUp();
 

@@ -29,6 +29,11 @@ public interface QueuePair extends AutoCloseable {
     /** The most that a request flagged {@link SendBatch#INLINE} may carry. */
     int maxInlineBytes();
 
+    /** Whether a post makes no system call just now, so that holding work back for a longer chain gains little. */
+    default boolean postsCheaply() {
+        return false;
+    }
+
     /** RESET to INIT, on a path chosen now. Returns what the peer needs; {@code psn} will number the first packet. */
     QueuePairAddress toInit(int psn);
 

@@ -88,7 +88,7 @@ public final class Forwarder implements SessionHandler {
                 : failure.toString();
     }
 
-    private abstract class Delivery {
+    abstract class Delivery {
         final LoopSession loopSession;
         private final ByteString bytes;
         private boolean settled;

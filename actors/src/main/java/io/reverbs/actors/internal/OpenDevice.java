@@ -1,8 +1,8 @@
 package io.reverbs.actors.internal;
 
-import io.reverbs.config.WindowChoice;
 import io.reverbs.actors.internal.loop.Loop;
 import io.reverbs.config.ReverbsSettings;
+import io.reverbs.config.WindowChoice;
 import io.reverbs.engine.CloseReason;
 import io.reverbs.engine.internal.control.Terms;
 import io.reverbs.engine.internal.loop.Cleanup;
@@ -41,17 +41,13 @@ final class OpenDevice {
             device = engine.environment.provider().open(events);
             closers.push(device::close);
             check(device, engine.settings);
-            Capabilities used = usedCapabilities(device, engine.settings.memory().windows());
+            Capabilities used =
+                    usedCapabilities(device, engine.settings.memory().windows());
             domain = device.allocateDomain();
             closers.push(domain::close);
             terms = Terms.of(engine.settings, device.provider(), "direct");
             SessionLoop.Shared shared = new SessionLoop.Shared(
-                    engine.settings,
-                    engine.address,
-                    engine.environment.incarnation(),
-                    used,
-                    domain,
-                    engine.pool);
+                    engine.settings, engine.address, engine.environment.incarnation(), used, domain, engine.pool);
             engine.loops.forEach(loop -> seats.add(seat(shared, loop)));
             closers.push(engine.pool::detach);
             engine.pool.attach(domain, used.windows());

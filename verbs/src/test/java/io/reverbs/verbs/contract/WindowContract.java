@@ -96,7 +96,8 @@ abstract class WindowContract extends TwoEnds {
         qb.post(reused);
         expect(b, 8);
         reused.clear();
-        qb.post(reused.bind(7, window, key ^ 2, pool, PAGE, PAGE, Access.REMOTE_WRITE).flag(SIGNALLED));
+        qb.post(reused.bind(7, window, key ^ 2, pool, PAGE, PAGE, Access.REMOTE_WRITE)
+                .flag(SIGNALLED));
         expect(b, 7);
         expectWrite(key ^ 2, 0, 8, Status.SUCCESS);
     }

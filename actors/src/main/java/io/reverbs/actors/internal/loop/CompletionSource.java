@@ -41,7 +41,7 @@ public final class CompletionSource extends GraphStage<SourceShape<CompletionBat
     @SuppressWarnings("serial") // Pekko's function types are Serializable; these never are serialized.
     private final class Logic extends GraphStageLogic implements Loop.Poller {
         private final CompletionBatch batch = new CompletionBatch(BATCH);
-        private final BooleanSupplier fetch = () -> queue.poll(batch) > 0;
+        private final BooleanSupplier fetch = this::fetch;
         private final AsyncCallback<CompletionBatch> deliver = createAsyncCallback(filled -> push(out, filled));
         private final AsyncCallback<RuntimeException> failed = createAsyncCallback(this::failStage);
         /** Whether a pull is waiting for the loop to find something. */
@@ -74,7 +74,7 @@ public final class CompletionSource extends GraphStage<SourceShape<CompletionBat
         @Override
         public boolean poll() {
             try {
-                if (!demand || !fetch.getAsBoolean()) {
+                if (!demand || !fetch()) {
                     return false;
                 }
                 demand = false;
@@ -94,6 +94,10 @@ public final class CompletionSource extends GraphStage<SourceShape<CompletionBat
             } catch (RuntimeException failure) {
                 fail(failure);
             }
+        }
+
+        private boolean fetch() {
+            return queue.poll(batch) > 0;
         }
 
         private void fail(RuntimeException failure) {

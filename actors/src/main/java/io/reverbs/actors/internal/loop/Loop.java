@@ -32,16 +32,16 @@ public abstract class Loop extends LoopHost {
     private static final int TASKS_PER_TURN = 512;
 
     private static final long RECENT_NANOS = Duration.ofMinutes(1).toNanos();
-    private static final BooleanSupplier NOTHING = () -> false;
-
     private final Environment environment;
     private final long spinNanos;
     private final Queue<Runnable> tasks = new MpscUnboundedArrayQueue<>(256);
     private final List<Poller> pollers = new ArrayList<>();
     private List<Runnable> callbacks = new ArrayList<>();
-    private BooleanSupplier transmitter = NOTHING;
+    private BooleanSupplier transmitter = () -> false;
     private volatile @Nullable CompletionChannel channel;
-    private long spinUntil;
+    private long busyAt = Long.MIN_VALUE / 2;
+    private long noSpinUntil;
+    private long lastServed;
     private long longestTurn;
     private long longestRecentTurn;
     private long recentUntil;
@@ -119,7 +119,7 @@ public abstract class Loop extends LoopHost {
 
     public final void detach() {
         channel = null;
-        transmitter = NOTHING;
+        transmitter = () -> false;
         pollers.clear();
     }
 
@@ -136,7 +136,7 @@ public abstract class Loop extends LoopHost {
      * nothing but polling, until {@code fetch} succeeds. Returns false as soon as the loop has anything else to do.
      */
     final boolean spinFor(BooleanSupplier fetch) {
-        do {
+        while (true) {
             tick();
             boolean transmitted = transmitter.getAsBoolean();
             handOverCallbacks();
@@ -146,11 +146,13 @@ public abstract class Loop extends LoopHost {
             if (fetch.getAsBoolean()) {
                 return true;
             }
-            if (!transmitted) {
-                relax();
+            if (!isSpinning()) {
+                return false;
             }
-        } while (isSpinning());
-        return false;
+            if (!transmitted) {
+                relax(idleNanos());
+            }
+        }
     }
 
     /** One pass over all that there is to do. Returns whether there was anything. */
@@ -184,14 +186,25 @@ public abstract class Loop extends LoopHost {
     }
 
     protected final boolean isSpinning() {
-        if (takeBusy()) {
-            spinUntil = now() + spinNanos;
+        CompletionChannel open = channel;
+        long served = open == null ? lastServed : open.served();
+        if (takeBusy() || served != lastServed) {
+            lastServed = served;
+            busyAt = now();
         }
-        return now() < spinUntil;
+        return now() - busyAt < spinNanos && now() >= noSpinUntil;
     }
 
-    /** Between two polls that found nothing. */
-    protected void relax() {}
+    /** Between two polls that found nothing, so long after the last traffic. */
+    protected void relax(long idleNanos) {}
+
+    protected final long idleNanos() {
+        return now() - busyAt;
+    }
+
+    protected final void stopSpinningUntil(long time) {
+        noSpinUntil = time;
+    }
 
     /** Arms the queues. A completion that came just before wakes nobody, so one more turn must find nothing. */
     protected final boolean mayNowSleep() {

@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 /** A loop on a thread of its own. It spins briefly after users' traffic, and otherwise sleeps in the provider. */
 public final class ThreadLoop extends Loop {
     private static final long LONGEST_SLEEP_NANOS = Duration.ofMinutes(1).toNanos();
+    private static final long YIELD_AFTER_NANOS = 3_000;
+    private static final long CROWDED_NANOS = 500_000;
+    private static final long LONGEST_CROWDED_NANOS = 20_000_000;
     private static final long AFTER_FAILURE_NANOS = Duration.ofMillis(1).toNanos();
 
     private final Environment environment;
@@ -30,7 +33,7 @@ public final class ThreadLoop extends Loop {
         this.thread = Thread.ofPlatform().name(name).daemon().unstarted(this::run);
     }
 
-    /** @param origin the {@link System#nanoTime} that counts as zero */
+    /** Starts a loop whose time counts from the {@link System#nanoTime} of {@code origin}. */
     public static Loop start(Environment environment, String name, Duration spin, long origin) {
         ThreadLoop loop = new ThreadLoop(environment, name, spin, origin);
         loop.thread.start();
@@ -38,6 +41,7 @@ public final class ThreadLoop extends Loop {
     }
 
     @Override
+    @SuppressWarnings("ReferenceEquality")
     public boolean isCurrentThread() {
         return Thread.currentThread() == owner;
     }
@@ -52,9 +56,23 @@ public final class ThreadLoop extends Loop {
         return System.nanoTime() - origin;
     }
 
+    /**
+     * What the loop waits for may need this very core, so after a moment it offers the core at each poll. If someone
+     * then keeps it, the machine is crowded: a sleeper is woken sooner than a spinner gets its core back.
+     */
     @Override
-    protected void relax() {
-        Thread.onSpinWait();
+    @SuppressWarnings("ThreadPriorityCheck")
+    protected void relax(long idleNanos) {
+        if (idleNanos < YIELD_AFTER_NANOS) {
+            Thread.onSpinWait();
+            return;
+        }
+        long before = now();
+        Thread.yield();
+        onAwake();
+        if (now() - before > CROWDED_NANOS) {
+            stopSpinningUntil(now() + Math.min(2 * (now() - before), LONGEST_CROWDED_NANOS));
+        }
     }
 
     @Override
@@ -79,7 +97,7 @@ public final class ThreadLoop extends Loop {
                 continue;
             }
             if (isSpinning()) {
-                relax();
+                relax(idleNanos());
             } else {
                 sleep();
             }

@@ -41,7 +41,7 @@ public final class Remoting {
                 .tell(new ControlEnvelope(to.name(), message), ActorRef.noSender());
     }
 
-    private static final class Door extends AbstractActor {
+    static final class Door extends AbstractActor {
         private final Map<String, Inbox> engines;
 
         Door(Map<String, Inbox> engines) {

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * copy; what it holds shuts the peer's window by as much.
  */
 final class Inbox {
+    private static final int EARLY_BYTES = 4096;
     private static final int KEPT_ASSEMBLY = 1 << 20;
 
     private final SessionMachine session;
@@ -59,6 +60,9 @@ final class Inbox {
     void receive(long address, int length) {
         require(received + length <= limit(), "a packet overruns the window");
         long end = address + length;
+        // Where posts are cheap, the peer can start on the first answers while the rest are being made.
+        long transmitAt =
+                length > EARLY_BYTES / 2 && session.lanes[0].queue.postsCheaply() ? EARLY_BYTES : Long.MAX_VALUE;
         for (long frame = address; frame < end; ) {
             require(end - frame >= Wire.FRAME_BYTES, "a packet ends inside a frame's header");
             int header = RawMemory.getInt(frame);
@@ -71,6 +75,10 @@ final class Inbox {
                 promptUpTo = received;
             }
             frame = body + size;
+            if (session.outbox.unsent() >= transmitAt) {
+                session.lanes[0].transmit();
+                transmitAt = session.outbox.unsent() + EARLY_BYTES;
+            }
         }
     }
 

@@ -97,6 +97,10 @@ final class SendQueue {
         return hasRoom() || (accepting && spareUsed - head <= 0);
     }
 
+    boolean postsCheaply() {
+        return queuePair != null && queuePair.postsCheaply();
+    }
+
     boolean fitsInline(int bytes) {
         return bytes <= maxInline;
     }

@@ -31,7 +31,8 @@ import java.util.stream.Stream;
  *
  * @param readDepth reads and atomics that a queue pair may have open, as requester and as responder
  */
-record Context(Libibverbs verbs, Struct struct, String name, Capabilities capabilities, int ports, int readDepth, int vendor)
+record Context(
+        Libibverbs verbs, Struct struct, String name, Capabilities capabilities, int ports, int readDepth, int vendor)
         implements AutoCloseable {
     /** More costs responder memory for each queue pair, and gains nothing on known cards. */
     private static final int MAX_READ_DEPTH = 16;

@@ -64,7 +64,8 @@ final class Connection implements Endpoint {
     }
 
     String medium() {
-        return link == null || !established ? "none" : link.medium();
+        Link current = link;
+        return current == null || !established ? "none" : current.medium();
     }
 
     boolean isEstablished() {

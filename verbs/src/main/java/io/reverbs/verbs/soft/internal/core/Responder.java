@@ -182,6 +182,9 @@ final class Responder implements Sink {
             return;
         }
         executing = false;
+        if (!holdsReceive) {
+            owner.channel.countServed();
+        }
         if (Request.isAtomic(opcode)) {
             if (!executeAtomic()) {
                 reject(Status.REMOTE_ACCESS);

@@ -23,6 +23,7 @@ final class SoftChannel implements CompletionChannel {
     private final List<SoftCompletionQueue> queues = new ArrayList<>();
     private final ArrayDeque<Connection> owingAcks = new ArrayDeque<>();
     private final ArrayDeque<Request> spareRequests = new ArrayDeque<>();
+    private long served;
     private boolean receivedInPass;
     private boolean sleeping;
 
@@ -58,6 +59,11 @@ final class SoftChannel implements CompletionChannel {
         } finally {
             lock.unlock();
         }
+    }
+
+    @Override
+    public long served() {
+        return served;
     }
 
     @Override
@@ -113,6 +119,10 @@ final class SoftChannel implements CompletionChannel {
         for (int i = 0; i < queues.size(); i++) {
             queues.get(i).endPass();
         }
+    }
+
+    void countServed() {
+        served++;
     }
 
     void notifyWaiter() {

@@ -69,6 +69,12 @@ public final class SoftQueuePair implements QueuePair {
         return Limits.INLINE_BYTES;
     }
 
+    @Override
+    public boolean postsCheaply() {
+        Connection current = connection; // Only a hint, so it takes no lock.
+        return current != null && current.medium().equals("shm");
+    }
+
     /** What carries its packets now, or {@code none}. */
     public String medium() {
         channel.enter();
