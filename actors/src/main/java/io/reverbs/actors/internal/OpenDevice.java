@@ -1,6 +1,7 @@
 package io.reverbs.actors.internal;
 
 import io.reverbs.actors.internal.loop.Loop;
+import io.reverbs.actors.internal.pairing.Pairings;
 import io.reverbs.config.ReverbsSettings;
 import io.reverbs.config.WindowChoice;
 import io.reverbs.engine.CloseReason;
@@ -28,6 +29,7 @@ import java.util.function.Consumer;
 final class OpenDevice {
     final Device device;
     final ProtectionDomain domain;
+    final Pairings pairings;
     final Terms terms;
     final List<Seat> seats = new ArrayList<>();
 
@@ -45,7 +47,9 @@ final class OpenDevice {
                     usedCapabilities(device, engine.settings.memory().windows());
             domain = device.allocateDomain();
             closers.push(domain::close);
-            terms = Terms.of(engine.settings, device.provider(), "direct");
+            pairings = new Pairings(device, engine.settings);
+            closers.push(pairings::close);
+            terms = Terms.of(engine.settings, device.provider(), pairings.name());
             SessionLoop.Shared shared = new SessionLoop.Shared(
                     engine.settings, engine.address, engine.environment.incarnation(), used, domain, engine.pool);
             engine.loops.forEach(loop -> seats.add(seat(shared, loop)));
@@ -98,6 +102,7 @@ final class OpenDevice {
                 seats.size(),
                 loop,
                 domain,
+                pairings,
                 channel,
                 completions,
                 receives,

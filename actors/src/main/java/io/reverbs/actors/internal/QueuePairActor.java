@@ -22,7 +22,7 @@ final class QueuePairActor {
     private record Destroy(Report<Boolean> report) implements Command {}
 
     /** The actor as its lane sees it. */
-    record Driver(ActorRef<Command> actor) implements LaneDriver {
+    record Driver(ActorRef<Command> actor, boolean hearsFirst) implements LaneDriver {
         @Override
         public void prepare(boolean replace, Report<QueuePairAddress> report) {
             actor.tell(new Prepare(replace, report));

@@ -1,5 +1,6 @@
 package io.reverbs.actors.internal;
 
+import io.reverbs.actors.internal.pairing.Pairing;
 import io.reverbs.config.QueuePairSettings;
 import io.reverbs.engine.internal.loop.Cleanup;
 import io.reverbs.engine.internal.session.LaneDriver;
@@ -7,7 +8,6 @@ import io.reverbs.verbs.QueuePair;
 import io.reverbs.verbs.QueuePairAddress;
 import io.reverbs.verbs.QueuePairSpec;
 import io.reverbs.verbs.VerbsException;
-import java.util.ArrayDeque;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -18,14 +18,22 @@ final class QueuePairOwner implements LaneDriver {
 
     private final Seat seat;
     private final QueuePairSpec spec;
-    private final ArrayDeque<Runnable> steps = new ArrayDeque<>(2);
+    private final Pairing pairing;
+    private final Steps steps;
     private int lastPsn;
     /** Belongs to the step that is running. */
     private @Nullable QueuePair queuePair;
 
-    QueuePairOwner(Seat seat, QueuePairSettings settings) {
+    QueuePairOwner(Seat seat, QueuePairSettings settings, boolean outgoing) {
         this.seat = seat;
         this.spec = new QueuePairSpec(seat.completions, seat.receives, 0, 1, settings);
+        this.pairing = seat.pairings.forLane(outgoing, seat.loop.random());
+        this.steps = new Steps(seat.loop);
+    }
+
+    @Override
+    public boolean hearsFirst() {
+        return pairing.hearsFirst();
     }
 
     @Override
@@ -34,13 +42,13 @@ final class QueuePairOwner implements LaneDriver {
         // It starts far from the last one, which chance alone would miss once in some thousands of rebuilds.
         int psn = (lastPsn + seat.loop.random().nextInt(PSN_RANGE / 4, 3 * PSN_RANGE / 4)) % PSN_RANGE;
         lastPsn = psn;
-        step(report, () -> {
-            if (replace || !reset()) {
+        withdrawThen(report, () -> {
+            if (replace || !pairing.reusesQueuePairs() || !reset()) {
                 destroy();
                 queuePair = seat.domain.createQueuePair(spec);
             }
             try {
-                return current().toInit(psn);
+                return pairing.offer(current(), psn);
             } catch (VerbsException refusal) {
                 destroy(); // Some devices never reach INIT after a second reset.
                 throw refusal;
@@ -50,16 +58,18 @@ final class QueuePairOwner implements LaneDriver {
 
     @Override
     public void connect(QueuePairAddress remote, Report<QueuePair> report) {
-        step(report, () -> {
-            current().toReadyToReceive(remote);
-            current().toReadyToSend();
-            return current();
-        });
+        steps.add(
+                () -> {
+                    pairing.connect(current(), remote, reportOnLoop(current(), report));
+                    return true;
+                },
+                _ -> {},
+                report.failed());
     }
 
     @Override
     public void flush(Report<Boolean> report) {
-        step(report, () -> {
+        withdrawThen(report, () -> {
             current().toError();
             return true;
         });
@@ -67,7 +77,7 @@ final class QueuePairOwner implements LaneDriver {
 
     @Override
     public void destroy(Report<Boolean> report) {
-        step(report, () -> {
+        withdrawThen(report, () -> {
             destroy();
             return true;
         });
@@ -97,26 +107,33 @@ final class QueuePairOwner implements LaneDriver {
         return Objects.requireNonNull(queuePair, "The lane has no queue pair");
     }
 
-    private <T> void step(Report<T> report, Supplier<T> work) {
-        steps.add(() -> seat.loop.offload(
-                work,
-                result -> {
-                    next();
-                    report.done().accept(result);
+    /** A step that ends the generation, and overtakes a connect that is still waiting for the peer. */
+    private <T> void withdrawThen(Report<T> report, Supplier<T> work) {
+        steps.add(
+                () -> {
+                    pairing.withdraw();
+                    return work.get();
                 },
-                failure -> {
-                    next();
-                    report.failed().accept(failure);
-                }));
-        if (steps.size() == 1) {
-            steps.getFirst().run();
-        }
+                report.done(),
+                report.failed());
     }
 
-    private void next() {
-        steps.remove();
-        if (!steps.isEmpty()) {
-            steps.getFirst().run();
-        }
+    private Pairing.Listener reportOnLoop(QueuePair connecting, Report<QueuePair> report) {
+        return new Pairing.Listener() {
+            @Override
+            public void connected() {
+                seat.loop.execute(() -> report.done().accept(connecting));
+            }
+
+            @Override
+            public void failed(RuntimeException cause) {
+                seat.loop.execute(() -> report.failed().accept(cause));
+            }
+
+            @Override
+            public void lost() {
+                seat.loop.execute(() -> seat.sessions.onQueuePairError(connecting.number()));
+            }
+        };
     }
 }

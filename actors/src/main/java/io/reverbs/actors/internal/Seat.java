@@ -1,6 +1,7 @@
 package io.reverbs.actors.internal;
 
 import io.reverbs.actors.internal.loop.Loop;
+import io.reverbs.actors.internal.pairing.Pairings;
 import io.reverbs.engine.CloseReason;
 import io.reverbs.engine.internal.session.SessionLoop;
 import io.reverbs.verbs.CompletionChannel;
@@ -15,6 +16,7 @@ final class Seat {
     final int index;
     final Loop loop;
     final ProtectionDomain domain;
+    final Pairings pairings;
     final CompletionChannel channel;
     final CompletionQueue completions;
     final SharedReceiveQueue receives;
@@ -29,6 +31,7 @@ final class Seat {
             int index,
             Loop loop,
             ProtectionDomain domain,
+            Pairings pairings,
             CompletionChannel channel,
             CompletionQueue completions,
             SharedReceiveQueue receives,
@@ -36,6 +39,7 @@ final class Seat {
         this.index = index;
         this.loop = loop;
         this.domain = domain;
+        this.pairings = pairings;
         this.channel = channel;
         this.completions = completions;
         this.receives = receives;

@@ -12,6 +12,11 @@ public interface LaneDriver {
     /** Where a step reports. */
     record Report<T>(Consumer<T> done, Consumer<RuntimeException> failed) {}
 
+    /** Whether this end may send only once a packet of the peer's has come, as iWARP demands of the accepting end. */
+    default boolean hearsFirst() {
+        return false;
+    }
+
     /** Brings the queue pair, or a new one if there is none or it will not reset, to INIT under a fresh PSN. */
     void prepare(boolean replace, Report<QueuePairAddress> report);
 

@@ -365,7 +365,7 @@ final class Rebuilder {
             driver.connect(offer, report(this::onConnected, failure -> {
                 fail(Fault.unreachable(String.valueOf(failure.getMessage())));
             }));
-        } else if (phase == Phase.CONNECTED && peer.stage().compareTo(Stage.CONNECTED) >= 0) {
+        } else if (phase == Phase.CONNECTED && peer.stage().compareTo(Stage.CONNECTED) >= 0 && !driver.hearsFirst()) {
             phase = Phase.UP;
             repeat.cancel();
             session.wake();

@@ -1,0 +1,40 @@
+package io.reverbs.actors.internal;
+
+import io.reverbs.engine.internal.loop.LoopHost;
+import java.util.ArrayDeque;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Blocking calls on one resource: asked for on a loop, and taken off it, one at a time and in order. */
+public final class Steps {
+    private final LoopHost loop;
+    private final ArrayDeque<Runnable> waiting = new ArrayDeque<>(2);
+
+    public Steps(LoopHost loop) {
+        this.loop = loop;
+    }
+
+    /** One of the two outcomes runs on the loop. */
+    public <T> void add(Supplier<T> work, Consumer<T> done, Consumer<RuntimeException> failed) {
+        waiting.add(() -> loop.offload(
+                work,
+                result -> {
+                    next();
+                    done.accept(result);
+                },
+                failure -> {
+                    next();
+                    failed.accept(failure);
+                }));
+        if (waiting.size() == 1) {
+            waiting.getFirst().run();
+        }
+    }
+
+    private void next() {
+        waiting.remove();
+        if (!waiting.isEmpty()) {
+            waiting.getFirst().run();
+        }
+    }
+}
