@@ -33,6 +33,9 @@ public final class Node implements AutoCloseable {
                         pekko.remote.warn-about-direct-use = off
                         pekko.loglevel = ERROR
                         pekko.stdout-loglevel = ERROR
+                        pekko.logger-startup-timeout = 100s
+                        pekko.remote.startup-timeout = 100s
+                        pekko.remote.artery.bind.bind-timeout = 100s
                         """))
                         .withFallback(ConfigFactory.load()));
     }

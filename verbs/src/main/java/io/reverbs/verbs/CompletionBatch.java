@@ -3,6 +3,7 @@ package io.reverbs.verbs;
 import io.reverbs.verbs.internal.RawMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
 import java.util.Objects;
 
 /**
@@ -44,32 +45,34 @@ public final class CompletionBatch {
     }
 
     public long id(int index) {
-        return RawMemory.getLong(at(index) + ID);
+        long id = RawMemory.getLong(at(index) + ID);
+        Reference.reachabilityFence(this);
+        return id;
     }
 
     public Status status(int index) {
-        return Status.of(RawMemory.getInt(at(index) + STATUS));
+        return Status.of(intAt(index, STATUS));
     }
 
     public int queuePair(int index) {
-        return RawMemory.getInt(at(index) + QUEUE_PAIR);
+        return intAt(index, QUEUE_PAIR);
     }
 
     public boolean isReceive(int index) {
-        return (RawMemory.getInt(at(index) + OPCODE) & OPCODE_RECEIVE) != 0;
+        return (intAt(index, OPCODE) & OPCODE_RECEIVE) != 0;
     }
 
     /** The bytes that a receive took, or that a write with an immediate wrote. */
     public int length(int index) {
-        return RawMemory.getInt(at(index) + LENGTH);
+        return intAt(index, LENGTH);
     }
 
     public boolean hasImmediate(int index) {
-        return (RawMemory.getInt(at(index) + FLAGS) & FLAG_IMMEDIATE) != 0;
+        return (intAt(index, FLAGS) & FLAG_IMMEDIATE) != 0;
     }
 
     public int immediate(int index) {
-        return Integer.reverseBytes(RawMemory.getInt(at(index) + IMMEDIATE));
+        return Integer.reverseBytes(intAt(index, IMMEDIATE));
     }
 
     /** For providers: where a native poll writes. Valid while the batch is reachable. */
@@ -94,6 +97,13 @@ public final class CompletionBatch {
         RawMemory.putInt(entry + IMMEDIATE, Integer.reverseBytes(immediate));
         RawMemory.putInt(entry + QUEUE_PAIR, queuePair);
         RawMemory.putInt(entry + FLAGS, hasImmediate ? FLAG_IMMEDIATE : 0);
+    }
+
+    /** The fence keeps the collector from freeing the memory under the last read of a batch. */
+    private int intAt(int index, int field) {
+        int value = RawMemory.getInt(at(index) + field);
+        Reference.reachabilityFence(this);
+        return value;
     }
 
     private long at(int index) {

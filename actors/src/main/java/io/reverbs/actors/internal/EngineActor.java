@@ -33,6 +33,8 @@ final class EngineActor extends AbstractBehavior<EngineActor.Command> {
     /** A lane has had an error that may be the device's. */
     record CheckDevice() implements Command {}
 
+    record SpawnPlain(Behavior<?> connection, int loop) implements Command {}
+
     record Stop() implements Command {}
 
     private record Lost(int opening, String why) implements Command {}
@@ -92,6 +94,8 @@ final class EngineActor extends AbstractBehavior<EngineActor.Command> {
             case Lost(int opening, String why) -> onLost(opening, why);
             case Opened _ -> populate();
             case StopChild(var child) -> getContext().stop(child);
+            case SpawnPlain(var connection, int loop) ->
+                getContext().spawn(connection, "plain-" + spawned++, engine.onLoop(loop));
             case Stop _ -> drain();
             case Drained _ -> {
                 return Behaviors.stopped();
@@ -197,6 +201,11 @@ final class EngineActor extends AbstractBehavior<EngineActor.Command> {
             return;
         }
         stopping = true;
+        OpenDevice device = keeper.device();
+        if (device != null) {
+            device.seats.forEach(seat ->
+                    seat.loop.execute(() -> seat.evictPlain(CloseReason.ENGINE_STOPPED, "the engine is stopping")));
+        }
         if (peers != null) {
             peers.stopAccepting("this engine is stopping");
         }

@@ -8,6 +8,7 @@ import io.reverbs.actors.LogEntry;
 import io.reverbs.actors.Registration;
 import io.reverbs.actors.Session;
 import io.reverbs.actors.internal.loop.Loop;
+import io.reverbs.actors.plain.PlainConnections;
 import io.reverbs.config.ReverbsSettings;
 import io.reverbs.engine.Authenticator;
 import io.reverbs.engine.Buffer;
@@ -49,6 +50,7 @@ public final class EngineHandle implements Engine {
 
     private final CompletableFuture<ActorRef<EngineActor.Command>> actor = new CompletableFuture<>();
     private volatile String provider = "";
+    private volatile @Nullable PlainConnections plain;
     private volatile boolean refusing;
 
     private EngineHandle(
@@ -73,6 +75,10 @@ public final class EngineHandle implements Engine {
     /** For the features that are built on an engine from inside the library. */
     public EngineContext context() {
         return context;
+    }
+
+    public PlainConnections plainConnections() {
+        return Objects.requireNonNull(plain);
     }
 
     @Override
@@ -233,6 +239,7 @@ public final class EngineHandle implements Engine {
             throw failure;
         }
         OpenDevice device = Objects.requireNonNull(keeper.device());
+        plain = new PlainDesk(context, keeper, this::tell);
         provider = device.device.provider();
         context.log.transition(
                 EngineLog.Transition.STARTED,

@@ -59,11 +59,8 @@ final class QueuePairOwner implements LaneDriver {
     @Override
     public void connect(QueuePairAddress remote, Report<QueuePair> report) {
         steps.add(
-                () -> {
-                    pairing.connect(current(), remote, reportOnLoop(current(), report));
-                    return true;
-                },
-                _ -> {},
+                () -> pairing.connect(current(), remote, reportOnLoop(current(), report)),
+                () -> {},
                 report.failed());
     }
 

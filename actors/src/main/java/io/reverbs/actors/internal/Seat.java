@@ -2,12 +2,15 @@ package io.reverbs.actors.internal;
 
 import io.reverbs.actors.internal.loop.Loop;
 import io.reverbs.actors.internal.pairing.Pairings;
+import io.reverbs.actors.internal.plain.PlainHome;
 import io.reverbs.engine.CloseReason;
 import io.reverbs.engine.internal.session.SessionLoop;
 import io.reverbs.verbs.CompletionChannel;
 import io.reverbs.verbs.CompletionQueue;
 import io.reverbs.verbs.ProtectionDomain;
 import io.reverbs.verbs.SharedReceiveQueue;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +26,8 @@ final class Seat {
     final SessionLoop sessions;
     /** Sessions given to it and not yet released. Any thread may read it. */
     final AtomicInteger load = new AtomicInteger();
+
+    final Set<PlainHome> plain = new LinkedHashSet<>();
 
     private boolean closing;
     private @Nullable Runnable whenVacant;
@@ -58,12 +63,17 @@ final class Seat {
         closing = true;
         whenVacant = done;
         sessions.sessions().forEach(session -> session.end(reason, detail));
+        evictPlain(reason, detail);
         onReleased();
+    }
+
+    void evictPlain(CloseReason reason, String detail) {
+        plain.forEach(connection -> connection.evict(reason, detail));
     }
 
     void onReleased() {
         Runnable done = whenVacant;
-        if (done != null && sessions.isEmpty()) {
+        if (done != null && sessions.isEmpty() && plain.isEmpty()) {
             whenVacant = null;
             // In a task of its own: this call may come from the midst of a batch of completions.
             loop.execute(() -> {

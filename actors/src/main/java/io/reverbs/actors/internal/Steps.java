@@ -31,6 +31,14 @@ public final class Steps {
         }
     }
 
+    public void add(Runnable work, Runnable done, Consumer<RuntimeException> failed) {
+        Supplier<Boolean> call = () -> {
+            work.run();
+            return true;
+        };
+        add(call, _ -> done.run(), failed);
+    }
+
     private void next() {
         waiting.remove();
         if (!waiting.isEmpty()) {

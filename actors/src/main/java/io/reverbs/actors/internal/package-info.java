@@ -4,6 +4,7 @@
  * <pre>
  * EngineActor            the device, and the door for strangers
  * ├── PeerActor          one other engine: handshakes, and its sessions' control messages
+ * ├── PlainActor         one plain connection, on any of the loops
  * └── for each loop:
  *     ├── CqPoller       the completion queue and its stream
  *     └── SessionSupervisor ── SessionActor ── QueuePairActor

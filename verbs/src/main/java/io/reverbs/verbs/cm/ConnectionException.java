@@ -16,6 +16,8 @@ public final class ConnectionException extends RuntimeException {
         TIMEOUT,
         /** The peer closed an established connection. */
         DISCONNECTED,
+        /** A work request failed, which leaves a queue pair dead. Only its owner, who polls, can know. */
+        BROKEN,
         DEVICE_REMOVED,
         /** A native call or a callback failed here; it is the cause. */
         LOCAL_FAILURE,
