@@ -3,6 +3,8 @@ package io.reverbs.samples;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import io.reverbs.samples.doctor.Doctor;
+import io.reverbs.samples.pingpong.PingpongCommand;
+import io.reverbs.samples.rping.RpingCommand;
 import java.util.ArrayList;
 import java.util.List;
 import org.slf4j.LoggerFactory;
@@ -21,6 +23,8 @@ import picocli.CommandLine.Unmatched;
         footer = "%n'reverbs COMMAND --help' explains a command.",
         subcommands = {
             Doctor.class,
+            RpingCommand.class,
+            PingpongCommand.class,
             Main.Bench.class,
             Main.Simulate.class,
         })
