@@ -58,10 +58,7 @@ final class QueuePairOwner implements LaneDriver {
 
     @Override
     public void connect(QueuePairAddress remote, Report<QueuePair> report) {
-        steps.add(
-                () -> pairing.connect(current(), remote, reportOnLoop(current(), report)),
-                () -> {},
-                report.failed());
+        steps.add(() -> pairing.connect(current(), remote, reportOnLoop(current(), report)), () -> {}, report.failed());
     }
 
     @Override

@@ -43,8 +43,13 @@ final class SessionActor {
     }
 
     private static QueuePairActor.Driver spawnLane(ActorContext<Command> context, SessionHome home, int lane) {
-        QueuePairOwner queuePair = new QueuePairOwner(home.seat, home.engine.settings.queuePair(), home.info.outgoing());
-        return new QueuePairActor.Driver(context.spawn(
-                QueuePairActor.create(home, lane, queuePair), "lane-" + lane, DispatcherSelector.sameAsParent()), queuePair.hearsFirst());
+        QueuePairOwner queuePair =
+                new QueuePairOwner(home.seat, home.engine.settings.queuePair(), home.info.outgoing());
+        return new QueuePairActor.Driver(
+                context.spawn(
+                        QueuePairActor.create(home, lane, queuePair),
+                        "lane-" + lane,
+                        DispatcherSelector.sameAsParent()),
+                queuePair.hearsFirst());
     }
 }

@@ -111,7 +111,8 @@ class IbverbsPlainTest extends PlainContract {
             }
         });
         Session session = await(client.connect(server.address(), "echo"));
-        Runnable echo = () -> assertThat(await(session.request(Payload.of(new byte[] {1}))).toArray())
+        Runnable echo = () -> assertThat(
+                        await(session.request(Payload.of(new byte[] {1}))).toArray())
                 .containsExactly(1);
         echo.run();
         List<PlainConnection> connections = Stream.generate(
@@ -119,7 +120,8 @@ class IbverbsPlainTest extends PlainContract {
                 .limit(200)
                 .toList();
         Duration timeout = Duration.ofSeconds(5);
-        ConnectSpec toNobody = ConnectSpec.to(new InetSocketAddress(InetAddress.ofLiteral("192.0.2.99"), 7471), timeout);
+        ConnectSpec toNobody =
+                ConnectSpec.to(new InetSocketAddress(InetAddress.ofLiteral("192.0.2.99"), 7471), timeout);
 
         long start = System.nanoTime();
         List<CompletableFuture<PrivateData>> connects = connections.stream()

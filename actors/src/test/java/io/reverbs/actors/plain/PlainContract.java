@@ -11,9 +11,12 @@ import io.reverbs.actors.Engine;
 import io.reverbs.actors.Node;
 import io.reverbs.actors.plain.End.Completion;
 import io.reverbs.engine.OperationException;
+import io.reverbs.verbs.Access;
 import io.reverbs.verbs.CompletionBatch;
 import io.reverbs.verbs.MemoryRegion;
 import io.reverbs.verbs.PostException;
+import io.reverbs.verbs.QueuePairAddress;
+import io.reverbs.verbs.ReceiveBatch;
 import io.reverbs.verbs.SendBatch;
 import io.reverbs.verbs.Status;
 import io.reverbs.verbs.VerbsException;
@@ -25,6 +28,7 @@ import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.apache.pekko.actor.ActorSystem;
 import org.apache.pekko.actor.PoisonPill;
 import org.apache.pekko.stream.javadsl.Sink;
 import org.junit.jupiter.api.AfterAll;
@@ -102,6 +106,24 @@ abstract class PlainContract {
                 .flag(SIGNALLED));
         assertThat(a.next()).extracting(Completion::id, Completion::status).containsExactly(4L, Status.SUCCESS);
         assertThat(a.memory.asSlice(16, 16).toArray(JAVA_LONG)).containsExactly(42, 42);
+    }
+
+    @Test
+    void theManualsExampleSendsAMessage() {
+        Engine engine = here;
+        ActorSystem system = node.system;
+        b.receive(1);
+        PlainConnection connection = await(PlainConnections.of(engine).open(PlainSpec.of(16, 16)));
+        MemoryRegion region = await(connection.register(Arena.ofAuto().allocate(4096), Access.LOCAL_WRITE));
+        connection.post(new ReceiveBatch(1, 1).receive(1).scatter(region, 0, 2048));
+        QueuePairAddress peersAddress = b.connection.address();
+        await(b.connection.connect(connection.address()));
+        await(connection.connect(peersAddress));
+        connection.post(new SendBatch(1, 1).send(2).local(region, 2048, 64).flag(SIGNALLED));
+        CompletionBatch first = await(connection.completions().runWith(Sink.head(), system));
+
+        assertThat(first.id(0)).isEqualTo(2);
+        assertThat(b.next()).isEqualTo(new Completion(1, Status.SUCCESS, 64));
     }
 
     @Test

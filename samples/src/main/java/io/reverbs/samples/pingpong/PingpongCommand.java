@@ -14,7 +14,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code reverbs pingpong}. The server sends back what it receives, as that of {@code ibv_rc_pingpong} does. */
-@Command(name = "pingpong", description = "Exchange messages with ibv_rc_pingpong. Needs an RDMA device.", showDefaultValues = true)
+@Command(
+        name = "pingpong",
+        description = "Exchange messages with ibv_rc_pingpong. Needs an RDMA device.",
+        showDefaultValues = true)
 public final class PingpongCommand implements Callable<Integer> {
     private static final long SEND = 1;
     private static final long RECEIVE = 2;

@@ -37,7 +37,8 @@ public final class Station implements AutoCloseable {
                 "plain",
                 ConfigFactory.parseString("pekko.logger-startup-timeout = 60s").withFallback(ConfigFactory.load()));
         try {
-            ReverbsSettings settings = ReverbsSettings.create(system.settings().config()).with("provider", "ibverbs");
+            ReverbsSettings settings =
+                    ReverbsSettings.create(system.settings().config()).with("provider", "ibverbs");
             connections = PlainConnections.of(Reverbs.get(system).start(settings));
             connection = await(connections.open(PlainSpec.of(DEPTH, DEPTH)));
             stream = connection.completions().runWith(Sink.queue(), system);

@@ -43,7 +43,11 @@ final class Adverts {
     }
 
     void send(Advert advert) {
-        outgoing.memory().asByteBuffer().putLong(advert.address).putInt(advert.key).putInt(advert.size);
+        outgoing.memory()
+                .asByteBuffer()
+                .putLong(advert.address)
+                .putInt(advert.key)
+                .putInt(advert.size);
         station.connection().post(send);
         station.awaitCompletion(SEND);
     }

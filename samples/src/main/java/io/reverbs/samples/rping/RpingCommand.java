@@ -8,7 +8,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code reverbs rping}. Its options mean what those of rdma-core's {@code rping} do. */
-@Command(name = "rping", description = "Ping, or serve, rdma-core's rping. Needs an RDMA device.", showDefaultValues = true)
+@Command(
+        name = "rping",
+        description = "Ping, or serve, rdma-core's rping. Needs an RDMA device.",
+        showDefaultValues = true)
 public final class RpingCommand implements Runnable {
     private static final int MIN_SIZE = 23;
     private static final int MAX_SIZE = 65_535;
@@ -35,7 +38,8 @@ public final class RpingCommand implements Runnable {
         rendezvous.requireWithin("-S", size, MIN_SIZE, MAX_SIZE);
         try (Station station = new Station()) {
             if (rendezvous.isServer()) {
-                RpingServer server = new RpingServer(station, address, size, at -> rendezvous.say("Listening on " + at));
+                RpingServer server =
+                        new RpingServer(station, address, size, at -> rendezvous.say("Listening on " + at));
                 rendezvous.say("Served " + server.serve() + " pings");
             } else {
                 ping(new RpingClient(station, address, size));

@@ -34,8 +34,9 @@ final class RpingServer {
                 request.reject(PrivateData.NONE);
             }
         }))) {
-            acceptor.whenClosed().whenComplete((_, failure) -> first.completeExceptionally(
-                    new IllegalStateException("the listener was closed before a client came", failure)));
+            acceptor.whenClosed()
+                    .whenComplete((_, failure) -> first.completeExceptionally(
+                            new IllegalStateException("the listener was closed before a client came", failure)));
             listening.accept(acceptor.localAddress());
             Station.await(station.connection().accept(Station.await(first), PrivateData.NONE));
         }
@@ -49,7 +50,8 @@ final class RpingServer {
                 Advert source = adverts.receive();
                 if (source.size() < 1 || source.size() > text.memory().byteSize()) {
                     throw new IllegalStateException("the client's pings have " + Integer.toUnsignedLong(source.size())
-                            + " bytes, and this server takes 1 to " + text.memory().byteSize() + "; give both the same -S");
+                            + " bytes, and this server takes 1 to "
+                            + text.memory().byteSize() + "; give both the same -S");
                 }
                 run(batch.read(Adverts.OTHER, source.address(), source.key()), source.size());
                 adverts.send(Advert.GO_ON);

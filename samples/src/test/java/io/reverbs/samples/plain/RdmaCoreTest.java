@@ -25,7 +25,8 @@ class RdmaCoreTest {
 
     /** Starts a server, and returns once the kernel lists its port. */
     private static CompletableFuture<Run> serve(Supplier<Run> server, String listing, int port) {
-        CompletableFuture<Run> run = CompletableFuture.supplyAsync(server, Thread.ofPlatform().daemon()::start);
+        CompletableFuture<Run> run =
+                CompletableFuture.supplyAsync(server, Thread.ofPlatform().daemon()::start);
         while (!Run.program(listing).output().contains(":" + port + " ")) {
             assertThat(run).isNotDone();
         }

@@ -21,7 +21,8 @@ record Run(int status, String output) {
 
     static Run program(String words) {
         try {
-            Process process = new ProcessBuilder(("env PATH=/usr/sbin:/usr/bin:/sbin:/bin timeout 200 " + words).split(" "))
+            Process process = new ProcessBuilder(
+                            ("env PATH=/usr/sbin:/usr/bin:/sbin:/bin timeout 200 " + words).split(" "))
                     .redirectErrorStream(true)
                     .start();
             String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);

@@ -69,8 +69,7 @@ final class Door {
         try {
             return manager.listen(address, backlog, timeout, this::onRequest);
         } catch (VerbsException refusal) {
-            throw new IllegalStateException(
-                    refusal.getMessage() + ". Check reverbs.ibverbs.rdma-cm-port", refusal);
+            throw new IllegalStateException(refusal.getMessage() + ". Check reverbs.ibverbs.rdma-cm-port", refusal);
         }
     }
 

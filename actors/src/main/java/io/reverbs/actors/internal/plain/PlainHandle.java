@@ -91,8 +91,9 @@ final class PlainHandle implements PlainConnection {
     }
 
     private Source<CompletionBatch, NotUsed> firstStream() {
-        return Source.unfoldAsync(NotUsed.notUsed(), state -> next().thenApply(
-                                batch -> batch.map(found -> Pair.create(state, found))))
+        return Source.unfoldAsync(
+                        NotUsed.notUsed(),
+                        state -> next().thenApply(batch -> batch.map(found -> Pair.create(state, found))))
                 .watchTermination((unused, ended) -> {
                     ended.whenComplete((_, _) -> actor.tell(new PlainActor.Close()));
                     return unused;

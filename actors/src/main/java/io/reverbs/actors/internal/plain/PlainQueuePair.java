@@ -63,8 +63,8 @@ final class PlainQueuePair {
             QueuePairSettings timers = site.settings().queuePair();
             QueuePairSettings settings = new QueuePairSettings(
                     sends, timers.ackTimeout(), timers.retryCount(), timers.rnrRetry(), timers.minRnrTimer());
-            queuePair =
-                    domain.createQueuePair(new QueuePairSpec(completions, null, receives, spec.maxSegments(), settings));
+            queuePair = domain.createQueuePair(
+                    new QueuePairSpec(completions, null, receives, spec.maxSegments(), settings));
             closers.push(queuePair::close);
             address = queuePair.toInit(site.loop().random().nextInt(PSN_RANGE));
         } catch (RuntimeException failure) {

@@ -26,7 +26,9 @@ final class Regions {
         for (Region region : open) {
             MemorySegment memory = region.memory();
             long offset = address - memory.address();
-            if (offset >= 0 && offset <= memory.byteSize() - length && memory.scope().isAlive()) {
+            if (offset >= 0
+                    && offset <= memory.byteSize() - length
+                    && memory.scope().isAlive()) {
                 return true;
             }
         }

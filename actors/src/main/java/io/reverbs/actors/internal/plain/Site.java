@@ -11,5 +11,4 @@ import io.reverbs.verbs.Device;
  *
  * @param channel the one that {@code loop} sleeps in
  */
-public record Site(
-        Loop loop, Device device, CompletionChannel channel, Pairings pairings, ReverbsSettings settings) {}
+public record Site(Loop loop, Device device, CompletionChannel channel, Pairings pairings, ReverbsSettings settings) {}

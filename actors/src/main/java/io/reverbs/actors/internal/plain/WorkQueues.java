@@ -88,7 +88,8 @@ final class WorkQueues {
 
     private void requireRoom(RequestBatch batch, long room, String kind) {
         if (end != null) {
-            throw new ConnectionException(end.reason(), String.valueOf(end.getMessage()), end.status(), end.privateData(), end);
+            throw new ConnectionException(
+                    end.reason(), String.valueOf(end.getMessage()), end.status(), end.privateData(), end);
         }
         if (batch.size() > room) {
             String detail = "the " + kind + " depth leaves room for " + room + " requests, not " + batch.size()
