@@ -5,13 +5,11 @@ import io.reverbs.engine.internal.loop.Timer;
 import io.reverbs.verbs.CompletionBatch;
 import io.reverbs.verbs.CompletionQueue;
 import io.reverbs.verbs.Status;
-import io.reverbs.verbs.cm.ConnectionException;
 import io.reverbs.verbs.cm.ConnectionException.Reason;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +25,7 @@ final class Completions implements Loop.Poller {
     private final Loop loop;
     private final CompletionQueue queue;
     private final WorkQueues work;
-    private final Consumer<ConnectionException> onBroken;
+    private final PlainHome home;
     private final CompletionBatch polled = new CompletionBatch(BATCH);
     private final ArrayDeque<CompletionBatch> ready = new ArrayDeque<>();
     private final Timer drainDeadline;
@@ -37,11 +35,11 @@ final class Completions implements Loop.Poller {
     private int markersSeen;
     private boolean finished;
 
-    Completions(Loop loop, CompletionQueue queue, WorkQueues work, Consumer<ConnectionException> onBroken) {
+    Completions(Loop loop, CompletionQueue queue, WorkQueues work, PlainHome home) {
         this.loop = loop;
         this.queue = queue;
         this.work = work;
-        this.onBroken = onBroken;
+        this.home = home;
         this.marker = loop.random().nextLong();
         this.drainDeadline = loop.timer(this::finish);
         loop.add(this);
@@ -72,7 +70,7 @@ final class Completions implements Loop.Poller {
         loop.markBusy();
         Status status = work.settle(polled);
         if (status != Status.SUCCESS) {
-            onBroken.accept(PlainHome.ending(Reason.BROKEN, "a request completed with status " + status, null));
+            home.onFailedRequest(status);
         }
         keepCopy();
         serve();
@@ -127,7 +125,7 @@ final class Completions implements Loop.Poller {
     }
 
     private void onFailure(RuntimeException failure) {
-        onBroken.accept(PlainHome.ending(Reason.LOCAL_FAILURE, "the completion queue failed", failure));
+        home.end(PlainHome.ending(Reason.LOCAL_FAILURE, "the completion queue failed", failure));
         markersSeen = 2; // They will never come.
         finish();
     }

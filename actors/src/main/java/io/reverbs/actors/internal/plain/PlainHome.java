@@ -9,6 +9,7 @@ import io.reverbs.actors.plain.PlainSpec;
 import io.reverbs.engine.CloseReason;
 import io.reverbs.verbs.MemoryRegion;
 import io.reverbs.verbs.QueuePairAddress;
+import io.reverbs.verbs.Status;
 import io.reverbs.verbs.VerbsException;
 import io.reverbs.verbs.cm.ConnectSpec;
 import io.reverbs.verbs.cm.ConnectionException;
@@ -39,6 +40,7 @@ public final class PlainHome {
     private @Nullable Parts parts;
     private @Nullable ActorRef<PlainActor.Command> actor;
     private @Nullable ConnectionException cause;
+    private boolean endedByFlush;
 
     /** @param onReleased runs on the loop, when it holds nothing of the device's any more */
     public PlainHome(Site site, CompletableFuture<PlainConnection> opened, Consumer<PlainHome> onReleased) {
@@ -61,7 +63,7 @@ public final class PlainHome {
                 () -> new PlainQueuePair(site, spec),
                 made -> {
                     WorkQueues work = new WorkQueues(made.queuePair, made.regions, spec);
-                    parts = new Parts(made, work, new Completions(loop, made.completions, work, this::end));
+                    parts = new Parts(made, work, new Completions(loop, made.completions, work, this));
                     if (cause == null) {
                         spawn.accept(PlainActor.create(this));
                     } else {
@@ -118,6 +120,13 @@ public final class PlainHome {
         connectBy(reply, () -> resources().accept(request, data, _ -> replies.give(reply, Done.done()), this::endSoon));
     }
 
+    void onFailedRequest(Status status) {
+        if (cause == null) {
+            endedByFlush = status == Status.FLUSHED;
+            end(ending(Reason.BROKEN, "a request completed with status " + status, null));
+        }
+    }
+
     /** The first cause stands. */
     void end(ConnectionException why) {
         if (cause == null) {
@@ -148,12 +157,11 @@ public final class PlainHome {
     private void windUp(ConnectionException why) {
         Parts all = requireNonNull(parts);
         all.work.shut(why);
-        if (why.reason() == Reason.BROKEN) {
-            // A flush that the peer's disconnect caused may be polled before the news of that arrives.
-            steps.add(all.resources::disconnect, verdict -> drain(all, verdict.orElse(why)), _ -> drain(all, why));
-        } else {
-            steps.add(all.resources::disconnect, _ -> drain(all, why), _ -> drain(all, why));
-        }
+        // A flush that the peer's disconnect caused may be polled before the news of that arrives.
+        steps.add(
+                all.resources::disconnect,
+                verdict -> drain(all, endedByFlush ? verdict.orElse(why) : why),
+                _ -> drain(all, why));
     }
 
     private void drain(Parts all, ConnectionException why) {
