@@ -45,9 +45,11 @@ public final class CompletionBatch {
     }
 
     public long id(int index) {
-        long id = RawMemory.getLong(at(index) + ID);
-        Reference.reachabilityFence(this);
-        return id;
+        try {
+            return RawMemory.getLong(at(index) + ID);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
     }
 
     public Status status(int index) {
@@ -101,9 +103,11 @@ public final class CompletionBatch {
 
     /** The fence keeps the collector from freeing the memory under the last read of a batch. */
     private int intAt(int index, int field) {
-        int value = RawMemory.getInt(at(index) + field);
-        Reference.reachabilityFence(this);
-        return value;
+        try {
+            return RawMemory.getInt(at(index) + field);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
     }
 
     private long at(int index) {
