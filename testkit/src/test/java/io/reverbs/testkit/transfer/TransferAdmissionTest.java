@@ -1,0 +1,115 @@
+package io.reverbs.testkit.transfer;
+
+import static io.reverbs.engine.transfer.TransferOutcome.CANCELLED;
+import static io.reverbs.engine.transfer.TransferOutcome.COMPLETED;
+import static io.reverbs.engine.transfer.TransferOutcome.LIMIT_REACHED;
+import static io.reverbs.engine.transfer.ObjectSource.UNKNOWN_LENGTH;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.reverbs.actors.EngineStats;
+import io.reverbs.actors.Session;
+import io.reverbs.actors.transfer.Transfer;
+import io.reverbs.actors.transfer.TransferClient;
+import io.reverbs.actors.transfer.Transfers;
+import io.reverbs.engine.transfer.ByteRange;
+import io.reverbs.engine.transfer.Direction;
+import io.reverbs.engine.transfer.Ticket;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** The staging and ready quotas. */
+class TransferAdmissionTest extends TransferFixture {
+    @Test
+    void stagingIsRefusedByNameBeforeTheStoreIsAsked() {
+        start("", "admission { max-staging = 48KiB, max-staging-per-principal = 32KiB }");
+        TransferClient other = Transfers.client(connect("other"));
+        List<Ticket> tickets = List.of(prepare(blobs), prepare(blobs));
+        assertThat(expect(LIMIT_REACHED, blobs.prepareGet("from", ByteRange.ALL)))
+                .hasMessageContaining("reverbs.admission.max-staging-per-principal = 32768");
+        Ticket others = prepare(other);
+        assertThat(expect(LIMIT_REACHED, other.put("to", source(1)).result()))
+                .hasMessageContaining("reverbs.admission.max-staging = 49152");
+        assertThat(store.opened).isEqualTo(3);
+
+        tickets.forEach(blobs::cancel);
+        other.cancel(others);
+        expectRecords(LIMIT_REACHED, LIMIT_REACHED, CANCELLED, CANCELLED, CANCELLED);
+    }
+
+    @Test
+    void aTicketThatFindsNoSlotStaysGoodButAOneCallTransferEnds() {
+        start("admission.max-ready-per-principal = 1");
+        store.writing = new CompletableFuture<>();
+        Transfer running = move(Direction.PUT, LARGE);
+        settle();
+        Ticket ticket = prepare(blobs);
+        assertThat(expect(LIMIT_REACHED, blobs.ready(ticket, source(LARGE)).result()))
+                .hasMessageContaining("reverbs.admission.max-ready-per-principal = 1");
+        expect(LIMIT_REACHED, move(Direction.GET, LARGE).result());
+        expect(LIMIT_REACHED, move(Direction.PUT, 1).result());
+
+        store.writing.complete(null);
+        fabric.await(running.result());
+        fabric.await(blobs.ready(ticket, source(LARGE)).result());
+        expectRecords(LIMIT_REACHED, LIMIT_REACHED, COMPLETED, COMPLETED);
+    }
+
+    @Test
+    void aTenantAtItsQuotaNeitherSlowsNorRefusesAnother() {
+        start("");
+        TransferClient greedy = Transfers.client(connect("other"));
+        fabric.await(move(Direction.GET, LARGE).result());
+        Duration alone = fabric.await(move(Direction.GET, LARGE).result()).duration();
+
+        store.writing = new CompletableFuture<>();
+        IntStream.range(0, 32).forEach(_ -> greedy.put("held", source(LARGE)));
+        fabric.run(Duration.ofSeconds(1));
+        expect(LIMIT_REACHED, greedy.put("one more", source(LARGE)).result());
+        Duration beside = fabric.await(move(Direction.GET, LARGE).result()).duration();
+
+        assertThat(server.engine().stats().readyTransfers()).isEqualTo(32);
+        assertThat(beside).as("virtual time").isLessThan(alone.multipliedBy(5).dividedBy(4));
+        store.writing.complete(null);
+    }
+
+    @Test
+    void theDefaultLimitsCanBeReachedTogether() {
+        start("transfer.chunk-size = 256KiB", "transfer.chunk-size = 256KiB");
+        List<Session> sessions = List.of(session, connect("other"), connect("third"), connect("fourth"));
+        List<List<Ticket>> tickets = sessions.stream()
+                .map(Transfers::client)
+                .map(tenant -> Stream.generate(() -> tenant.preparePut("to", ByteRange.ALL, UNKNOWN_LENGTH))
+                        .limit(1024)
+                        .toList())
+                .map(stages -> stages.stream().map(fabric::await).toList())
+                .toList();
+        local.reading = new CompletableFuture<>();
+        for (int tenant = 0; tenant < 2; tenant++) {
+            TransferClient readying = Transfers.client(sessions.get(tenant));
+            tickets.get(tenant).subList(0, 32).forEach(ticket -> readying.ready(ticket, source(1)));
+        }
+        fabric.run(Duration.ofSeconds(1));
+
+        EngineStats stats = server.engine().stats();
+        assertThat(stats.stagingBytes()).isEqualTo(4L << 30);
+        assertThat(stats.readyTransfers()).isEqualTo(64);
+        assertThat(stats.waitingLeases()).isZero();
+        local.reading.complete(null);
+        settle();
+        sessions.forEach(Session::close);
+    }
+
+    @Test
+    void aSmallObjectReservesLessAndTheSmallerEndSetsTheRing() {
+        start("transfer.chunks = 2", "");
+        store.objects.put("from", bytes(10));
+        fabric.await(blobs.prepareGet("from", ByteRange.ALL));
+        assertThat(server.engine().stats().stagingBytes()).isEqualTo(CHUNK);
+        assertThat(prepare(blobs).chunks()).isEqualTo(2);
+        session.close();
+    }
+}
