@@ -24,7 +24,7 @@ final class Generated implements ObjectStore {
 
     Generated(long size) {
         byte[] bytes = new byte[PERIOD];
-        new Random(size).nextBytes(bytes);
+        new Random(PERIOD).nextBytes(bytes);
         this.pattern = MemorySegment.ofArray(bytes);
         this.size = size;
     }

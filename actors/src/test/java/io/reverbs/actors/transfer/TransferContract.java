@@ -1,5 +1,6 @@
 package io.reverbs.actors.transfer;
 
+import static io.reverbs.engine.transfer.ObjectSource.UNKNOWN_LENGTH;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,6 +15,7 @@ import io.reverbs.engine.transfer.ObjectSink;
 import io.reverbs.engine.transfer.ObjectSource;
 import io.reverbs.engine.transfer.ObjectStore;
 import io.reverbs.engine.transfer.Receipt;
+import io.reverbs.engine.transfer.Ticket;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -22,9 +24,11 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -115,12 +119,37 @@ abstract class TransferContract {
             assertThat(tail.toByteArray()).isEqualTo(Arrays.copyOfRange(bytes, size / 3, size));
         }
 
-        assertThatThrownBy(() -> Node.await(blobs.get("missing", ObjectSinks.file(copy)).result()))
+        assertThatThrownBy(() ->
+                        Node.await(blobs.get("missing", ObjectSinks.file(copy)).result()))
                 .hasMessageStartingWith("NOT_FOUND");
-        assertThatThrownBy(() -> Node.await(blobs.put("stored", new ByteRange(0, 3_000_000), endsEarly()).result()))
+        assertThatThrownBy(() -> Node.await(blobs.put("stored", new ByteRange(0, 3_000_000), endsEarly())
+                        .result()))
                 .hasMessageStartingWith("WRONG_LENGTH");
         assertThat(Files.mismatch(directory.resolve("stored"), copy)).isNegative();
         assertThat(directory.toFile().list()).containsExactlyInAnyOrder("original", "stored", "copy");
+    }
+
+    @Test
+    void manyRunAtOnceAndACancelCostsNoRebuild() {
+        Generated object = new Generated(1_100_000);
+        TransferClient blobs = connect(object);
+        List<Transfer> transfers = IntStream.range(0, 6)
+                .mapToObj(
+                        i -> i % 2 == 0 ? blobs.put("k", object.source(_ -> {})) : blobs.get("k", object.sink(_ -> {})))
+                .toList();
+        transfers.forEach(
+                transfer -> assertThat(Node.await(transfer.result()).crc32c()).isEqualTo(object.crc32c()));
+
+        CompletableFuture<Transfer> self = new CompletableFuture<>();
+        Ticket ticket = Node.await(blobs.preparePut("k", ByteRange.ALL, UNKNOWN_LENGTH));
+        self.complete(blobs.ready(ticket, new Generated(1L << 40).source(at -> {
+                    if (at > 2_000_000) {
+                        self.join().cancel();
+                    }
+                })));
+        assertThatThrownBy(() -> Node.await(self.join().result())).hasMessageStartingWith("CANCELLED");
+        Node.await(blobs.get("k", object.sink(_ -> {})).result());
+        assertThat(Node.await(session.status()).lanes().getFirst().generation()).isZero();
     }
 
     private static ObjectSource endsEarly() {
@@ -134,8 +163,8 @@ abstract class TransferContract {
         Generated object = new Generated(size);
         TransferClient blobs = connect(object);
 
-        Receipt put = Node.await(blobs.put("big", object.source(breaker(size))).result());
-        Receipt got = Node.await(blobs.get("big", object.sink(breaker(size))).result());
+        Receipt put = finish(blobs.put("big", object.source(breaker(size))));
+        Receipt got = finish(blobs.get("big", object.sink(breaker(size))));
 
         int crc32c = object.crc32c();
         assertThat(List.of(put, got)).allSatisfy(receipt -> {
@@ -153,6 +182,11 @@ abstract class TransferContract {
                         got.duration(),
                         generation,
                         Runtime.getRuntime().maxMemory() >> 20);
+    }
+
+    /** With no deadline of the test's own, since the size is open. A transfer that stalls ends by itself. */
+    private static Receipt finish(Transfer transfer) {
+        return transfer.result().toCompletableFuture().join();
     }
 
     private Consumer<Long> breaker(long size) {

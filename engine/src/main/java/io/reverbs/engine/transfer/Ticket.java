@@ -10,7 +10,7 @@ import java.util.UUID;
  * @param id for logs; it is not enough to act on the transfer
  * @param secret 128 random bits
  * @param length the bytes that will move, or {@link ObjectSource#UNKNOWN_LENGTH}
- * @param chunkSize with {@code chunks}, the staging that the transfer takes at each end
+ * @param chunkSize with {@code chunks}, the most staging that the transfer takes at each end
  */
 public record Ticket(String id, UUID secret, Direction direction, long length, int chunkSize, int chunks)
         implements Serializable {

@@ -31,7 +31,9 @@ class TicketTest extends TransferFixture {
         start("loop.count = 2");
         Ticket ticket = prepare(blobs);
         assertThat(ticket.toString()).doesNotContain(ticket.secret().toString());
-        fabric.await(Transfers.client(connect("default")).ready(ticket, source(LARGE)).result());
+        fabric.await(Transfers.client(connect("default"))
+                .ready(ticket, source(LARGE))
+                .result());
         assertThat(store.objects.get("to")).isEqualTo(bytes(LARGE));
         fabric.run(Duration.ofSeconds(101));
         expectRecords(COMPLETED);
@@ -106,7 +108,8 @@ class TicketTest extends TransferFixture {
         start("");
         fabric.await(move(direction, 2 * RING).result());
         for (int size : new int[] {100, 2 * RING}) {
-            Duration step = fabric.await(move(direction, size).result()).duration().dividedBy(40);
+            Duration step =
+                    fabric.await(move(direction, size).result()).duration().dividedBy(40);
             int cancelled = 0;
             for (int steps = 0; steps < 60; steps++) {
                 destination(direction).objects.remove("to");

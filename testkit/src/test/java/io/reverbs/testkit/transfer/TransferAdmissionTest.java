@@ -1,9 +1,9 @@
 package io.reverbs.testkit.transfer;
 
+import static io.reverbs.engine.transfer.ObjectSource.UNKNOWN_LENGTH;
 import static io.reverbs.engine.transfer.TransferOutcome.CANCELLED;
 import static io.reverbs.engine.transfer.TransferOutcome.COMPLETED;
 import static io.reverbs.engine.transfer.TransferOutcome.LIMIT_REACHED;
-import static io.reverbs.engine.transfer.ObjectSource.UNKNOWN_LENGTH;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.reverbs.actors.EngineStats;
@@ -101,6 +101,20 @@ class TransferAdmissionTest extends TransferFixture {
         local.reading.complete(null);
         settle();
         sessions.forEach(Session::close);
+    }
+
+    @Test
+    void ringsShrinkWhereMemoryIsShortSoThatNoneWaits() {
+        start("transfer.chunk-size = 256KiB, memory.max-size = 8MiB");
+        local.reading = new CompletableFuture<>();
+        List<Transfer> puts =
+                Stream.generate(() -> move(Direction.PUT, 1 << 20)).limit(12).toList();
+        fabric.run(Duration.ofSeconds(1));
+        assertThat(server.engine().stats().readyTransfers()).isEqualTo(12);
+        assertThat(server.engine().stats().waitingLeases()).isZero();
+        local.reading.complete(null);
+        puts.forEach(put -> fabric.await(put.result()));
+        assertThat(store.objects.get("to")).isEqualTo(bytes(1 << 20));
     }
 
     @Test

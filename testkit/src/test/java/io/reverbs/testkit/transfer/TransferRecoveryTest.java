@@ -52,7 +52,9 @@ class TransferRecoveryTest extends TransferFixture {
         fabric.await(transfer.result());
 
         assertThat(destination(direction).objects.get("to")).isEqualTo(bytes(LARGE));
-        assertThat(destination(direction).written).as("nothing is written twice").isEqualTo(LARGE);
+        assertThat(destination(direction).written)
+                .as("nothing is written twice")
+                .isEqualTo(LARGE);
         assertThat(store.opened).isOne();
         expectRecords(COMPLETED);
     }

@@ -1,5 +1,6 @@
 package io.reverbs.testkit.transfer;
 
+import static io.reverbs.engine.transfer.ObjectSource.UNKNOWN_LENGTH;
 import static io.reverbs.engine.transfer.TransferOutcome.BAD_RANGE;
 import static io.reverbs.engine.transfer.TransferOutcome.CLIENT_FAILED;
 import static io.reverbs.engine.transfer.TransferOutcome.COMPLETED;
@@ -8,7 +9,6 @@ import static io.reverbs.engine.transfer.TransferOutcome.NOT_FOUND;
 import static io.reverbs.engine.transfer.TransferOutcome.REJECTED;
 import static io.reverbs.engine.transfer.TransferOutcome.STORE_FAILED;
 import static io.reverbs.engine.transfer.TransferOutcome.WRONG_LENGTH;
-import static io.reverbs.engine.transfer.ObjectSource.UNKNOWN_LENGTH;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
@@ -115,9 +115,12 @@ class TransferTest extends TransferFixture {
     void aRangeIsCutAtTheEndAndRefusedPastIt() {
         start("");
         store.objects.put("from", bytes(LARGE));
-        fabric.await(blobs.get("from", new ByteRange(9, LARGE), local.sink("to")).result());
+        fabric.await(
+                blobs.get("from", new ByteRange(9, LARGE), local.sink("to")).result());
         assertThat(local.objects.get("to")).isEqualTo(Arrays.copyOfRange(bytes(LARGE), 9, LARGE));
-        expect(BAD_RANGE, blobs.get("from", ByteRange.from(LARGE + 1), local.sink("to")).result());
+        expect(
+                BAD_RANGE,
+                blobs.get("from", ByteRange.from(LARGE + 1), local.sink("to")).result());
     }
 
     @Test
@@ -125,7 +128,10 @@ class TransferTest extends TransferFixture {
         start("");
         for (int announced : new int[] {10, LARGE}) {
             for (int actual : new int[] {announced - 1, announced + 1}) {
-                expect(WRONG_LENGTH, blobs.put("to", new ByteRange(5, announced), stream(actual)).result());
+                expect(
+                        WRONG_LENGTH,
+                        blobs.put("to", new ByteRange(5, announced), stream(actual))
+                                .result());
             }
         }
         expect(WRONG_LENGTH, blobs.put("to", new ByteRange(0, 9), source(10)).result());
@@ -198,9 +204,13 @@ class TransferTest extends TransferFixture {
     @Test
     void aKeyThatCannotBeCarriedIsRefused() {
         start("");
-        expect(REJECTED, blobs.put("k".repeat(ObjectRequest.MAX_KEY_BYTES + 1), source(1)).result());
+        expect(
+                REJECTED,
+                blobs.put("k".repeat(ObjectRequest.MAX_KEY_BYTES + 1), source(1))
+                        .result());
         expect(REJECTED, blobs.prepareGet("half a pair: \uD83D", ByteRange.ALL));
-        fabric.await(blobs.put("é".repeat(ObjectRequest.MAX_KEY_BYTES / 2), source(1)).result());
+        fabric.await(blobs.put("é".repeat(ObjectRequest.MAX_KEY_BYTES / 2), source(1))
+                .result());
     }
 
     @Test

@@ -6,10 +6,14 @@ import io.reverbs.actors.internal.EngineContext;
 import io.reverbs.actors.internal.EngineHandle;
 import io.reverbs.actors.internal.SessionHandle;
 import io.reverbs.engine.internal.transfer.TransferHost;
+import io.reverbs.verbs.ibverbs.Survey;
 import org.slf4j.event.Level;
 
 /** Finds what the transfers of a session take from its engine. */
 final class Hosts {
+    /** Receive queues take much of a small limit, and a grant without a window locks its ring a second time. */
+    private static final int LOCKED_BYTES_PER_RING_BYTE = 8;
+
     private Hosts() {}
 
     static EngineContext contextOf(Engine engine) {
@@ -28,8 +32,16 @@ final class Hosts {
                 handle.loop(),
                 engine.environment::runStorage,
                 engine.pool,
+                ringBudget(session.engine()),
                 engine.admission,
                 engine.settings,
                 (id, message, failure) -> engine.log.aboutTransfer(id, session.info(), Level.ERROR, message, failure));
+    }
+
+    private static long ringBudget(Engine engine) {
+        long lockable = engine.provider().equals("ibverbs")
+                ? Survey.lockedMemoryLimit().orElse(Long.MAX_VALUE)
+                : Long.MAX_VALUE;
+        return Math.min(engine.settings().memory().maxSize(), lockable / LOCKED_BYTES_PER_RING_BYTE);
     }
 }

@@ -63,11 +63,10 @@ public final class StoreServer implements TransferServer {
 
     /** The key is left out: it is the client's text, and may be a secret. */
     private void log(TransferRecord record) {
-        Level level =
-                switch (record.outcome()) {
-                    case COMPLETED, CANCELLED, NOT_FOUND -> Level.DEBUG;
-                    default -> Level.WARN;
-                };
+        Level level = switch (record.outcome()) {
+            case COMPLETED, CANCELLED, NOT_FOUND -> Level.DEBUG;
+            default -> Level.WARN;
+        };
         String line = record.request().direction() + " by " + record.principal() + " ended " + record.outcome()
                 + " after " + record.bytes() + " bytes in " + record.duration().toMillis() + " ms"
                 + (record.detail().isEmpty() ? "" : ": " + record.detail());

@@ -141,10 +141,6 @@ public final class ClientRun {
         lead(new Frame.Prepare(call, order, host.layout(), true, object), answer -> {
             if (answer instanceof Frame.Prepared(var prepared) && object == null) {
                 phase = Phase.PREPARED;
-                Layout layout = new Layout(prepared.chunkSize(), prepared.chunks());
-                if (!layout.within(host.layout()).equals(layout)) {
-                    throw Failures.violation("a ticket takes more staging than was offered");
-                }
                 if (failure == null) {
                     stage(prepared);
                 }
@@ -170,14 +166,14 @@ public final class ClientRun {
         }
         id = prepared.id();
         length = prepared.length();
-        Layout layout = new Layout(prepared.chunkSize(), prepared.chunks());
+        Layout layout = host.affordable(new Layout(prepared.chunkSize(), prepared.chunks()).within(host.layout()));
         ClientRing staged = new ClientRing(asker, layout, pump);
         ring = staged;
         staged.open(memory -> guard(() -> ready(prepared, layout, staged.grant(), memory)), this::interrupt);
     }
 
     private void ready(Ticket prepared, Layout layout, RemoteAddress address, MemorySegment memory) {
-        lead(new Frame.Ready(call, prepared.secret(), address), this::onLastAnswer);
+        lead(new Frame.Ready(call, prepared.secret(), layout, address), this::onLastAnswer);
         switch (pump) {
             case Filler filler -> startPump(layout, memory, piece -> push(filler, piece));
             case Drainer drainer -> {

@@ -60,7 +60,8 @@ final class Filler extends Pump {
         busy = true;
         hurry = false;
         // An object that fits one chunk may be going inline, and so cannot be cut.
-        if (course().length() == UNKNOWN_LENGTH || course().length() > course().layout().chunkSize()) {
+        if (course().length() == UNKNOWN_LENGTH
+                || course().length() > course().layout().chunkSize()) {
             linger = linger == null ? course().loop().timer(() -> hurry = true) : linger;
             linger.set(course().loop().after(LINGER.toNanos()));
         }

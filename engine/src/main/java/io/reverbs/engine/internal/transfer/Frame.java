@@ -31,7 +31,8 @@ sealed interface Frame {
                 length = range.length();
             }
             boolean fits = length >= UNKNOWN_LENGTH && length <= Long.MAX_VALUE - range.offset();
-            if (!fits || (direction == Direction.PUT && range.length() != ByteRange.TO_END && range.length() != length)) {
+            if (!fits
+                    || (direction == Direction.PUT && range.length() != ByteRange.TO_END && range.length() != length)) {
                 throw new TransferException(TransferOutcome.WRONG_LENGTH, length + " bytes do not fill " + range);
             }
         }
@@ -49,10 +50,19 @@ sealed interface Frame {
      *
      * @param atOnce whether a ready follows of itself, so that the ticket has no use if that is refused
      */
-    record Prepare(long call, Order order, Layout most, boolean atOnce, @Nullable Inline object) implements Frame {}
+    record Prepare(
+            long call,
+            Order order,
+            Layout most,
+            boolean atOnce,
+            @Nullable Inline object) implements Frame {}
 
-    /** Answered when the transfer has ended, and the server will touch the ring no more. */
-    record Ready(long call, UUID secret, RemoteAddress ring) implements Frame {}
+    /**
+     * Answered when the transfer has ended, and the server will touch the ring no more.
+     *
+     * @param layout the ticket's, or less
+     */
+    record Ready(long call, UUID secret, Layout layout, RemoteAddress ring) implements Frame {}
 
     /** The next chunk of a PUT is in the ring. Answered with {@link Taken} once it has been read. */
     record Push(long call, Piece piece) implements Frame {}
@@ -75,7 +85,7 @@ sealed interface Frame {
     /** Answers what came for a transfer that is over. */
     record Ignored() implements Frame {}
 
-    /** @param result the commit's for a PUT, and the object for an inline GET */
+    /** The end of a transfer. {@code result} is the commit's for a PUT, and the object for an inline GET. */
     record Completed(String id, int crc32c, byte[] result) implements Frame {}
 
     record Failed(TransferOutcome outcome, String detail) implements Frame {

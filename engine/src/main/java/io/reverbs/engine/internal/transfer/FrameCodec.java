@@ -57,15 +57,14 @@ final class FrameCodec {
     }
 
     static Payload encode(Frame frame) {
-        int variable =
-                switch (frame) {
-                    case Frame.Prepare prepare ->
-                        MAX_CHAR_BYTES * prepare.order().key().length()
-                                + (prepare.object() == null ? 0 : prepare.object().bytes().length);
-                    case Frame.Completed completed -> completed.result().length;
-                    case Frame.Finish _, Frame.Failed _ -> MAX_CHAR_BYTES * PeerText.MAX_LENGTH;
-                    default -> 0;
-                };
+        int variable = switch (frame) {
+            case Frame.Prepare prepare ->
+                MAX_CHAR_BYTES * prepare.order().key().length()
+                        + (prepare.object() == null ? 0 : prepare.object().bytes().length);
+            case Frame.Completed completed -> completed.result().length;
+            case Frame.Finish _, Frame.Failed _ -> MAX_CHAR_BYTES * PeerText.MAX_LENGTH;
+            default -> 0;
+        };
         ByteBuffer bytes = ByteBuffer.allocate(FIXED_BYTES + variable).putLong(MARK);
         new FrameCodec(bytes).write(frame);
         return Payload.of(bytes.array(), 0, bytes.position());
@@ -96,16 +95,17 @@ final class FrameCodec {
             case Frame.Prepare(long call, var order, var most, boolean atOnce, var object) -> {
                 put(Type.PREPARE).putLong(call).put(order.direction()).put(order.key());
                 putLong(order.range().offset()).putLong(order.range().length()).putLong(order.length());
-                putInt(most.chunkSize()).putInt(most.chunks()).put(atOnce).put(object != null);
+                put(most).put(atOnce).put(object != null);
                 if (object != null) {
                     put(object.bytes()).putInt(object.crc32c());
                 }
             }
-            case Frame.Ready(long call, var secret, var ring) -> {
-                put(Type.READY).putLong(call).put(secret);
+            case Frame.Ready(long call, var secret, var layout, var ring) -> {
+                put(Type.READY).putLong(call).put(secret).put(layout);
                 ring.writeTo(bytes);
             }
-            case Frame.Push(long call, var piece) -> put(Type.PUSH).putLong(call).put(piece);
+            case Frame.Push(long call, var piece) ->
+                put(Type.PUSH).putLong(call).put(piece);
             case Frame.Pull(long call) -> put(Type.PULL).putLong(call);
             case Frame.Finish(long call, var outcome, var detail) ->
                 put(Type.FINISH).putLong(call).put(outcome).put(PeerText.clean(detail));
@@ -134,10 +134,10 @@ final class FrameCodec {
                                 new String(array(), UTF_8),
                                 new ByteRange(bytes.getLong(), bytes.getLong()),
                                 bytes.getLong()),
-                        new Layout(bytes.getInt(), bytes.getInt()),
+                        layout(),
                         flag(),
                         flag() ? new Frame.Inline(array(), bytes.getInt()) : null);
-            case READY -> new Frame.Ready(bytes.getLong(), secret(), RemoteAddress.readFrom(bytes));
+            case READY -> new Frame.Ready(bytes.getLong(), secret(), layout(), RemoteAddress.readFrom(bytes));
             case PUSH -> new Frame.Push(bytes.getLong(), piece());
             case PULL -> new Frame.Pull(bytes.getLong());
             case FINISH -> new Frame.Finish(bytes.getLong(), oneOf(OUTCOMES), text());
@@ -191,6 +191,10 @@ final class FrameCodec {
         return putInt(piece.length()).putInt(piece.crc32c()).put(piece.last());
     }
 
+    private FrameCodec put(Layout layout) {
+        return putInt(layout.chunkSize()).putInt(layout.chunks());
+    }
+
     private <T> T oneOf(List<T> values) {
         return values.get(bytes.get());
     }
@@ -213,6 +217,10 @@ final class FrameCodec {
 
     private UUID secret() {
         return new UUID(bytes.getLong(), bytes.getLong());
+    }
+
+    private Layout layout() {
+        return new Layout(bytes.getInt(), bytes.getInt());
     }
 
     private Piece piece() {

@@ -30,6 +30,19 @@ record Layout(int chunkSize, int chunks) {
                 : new Layout(chunkSize, (int) Math.min(chunks, Math.ceilDiv(length, chunkSize)));
     }
 
+    /** Halved until it is no larger: down to two chunks, which still overlap their work, and then in chunk size. */
+    Layout atMost(long limit) {
+        if (bytes() <= limit) {
+            return this;
+        }
+        return (chunks > 2 ? new Layout(chunkSize, Math.max(2, chunks / 2)) : new Layout(chunkSize / 2, 2))
+                .atMost(limit);
+    }
+
+    boolean isWithin(Layout other) {
+        return chunkSize <= other.chunkSize && chunks <= other.chunks;
+    }
+
     long bytes() {
         return (long) chunkSize * chunks;
     }

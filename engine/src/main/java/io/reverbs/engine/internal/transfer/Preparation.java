@@ -43,7 +43,7 @@ final class Preparation implements Tickets.Holder {
         Frame.Inline object = prepare.object();
         if (object != null && (object.bytes().length != transfer.length || !host.isInline(transfer.length))) {
             end(Failures.violation("an inline object has the wrong length"));
-        } else if (reserve(transfer.request.direction() == Direction.GET ? 0 : fit().bytes())) {
+        } else if (isPut() ? reserveRing() : reserve(0)) {
             reaper.set(host.loop().after(host.executeTimeout().toNanos()));
             transfer.errands.run(() -> open(store), host.loop(), this::onOpened, this::onOpenFailed);
         }
@@ -93,7 +93,7 @@ final class Preparation implements Tickets.Holder {
         if (failure != null) {
             return failedFuture(failure);
         }
-        if (transfer.request.direction() == Direction.PUT) {
+        if (isPut()) {
             return store.openForWrite(transfer.request).thenApply(sink -> {
                 transfer.pump = new Drainer(errands, requireNonNull(sink));
                 return transfer.request.length();
@@ -111,8 +111,7 @@ final class Preparation implements Tickets.Holder {
             return;
         }
         transfer.length = length;
-        transfer.layout = fit();
-        if (!reserve(transfer.layout.bytes())) {
+        if (!isPut() && !reserveRing()) {
             return;
         }
         if (isInline()) {
@@ -156,13 +155,20 @@ final class Preparation implements Tickets.Holder {
     }
 
     private boolean isInline() {
-        return transfer.request.direction() == Direction.PUT
+        return isPut()
                 ? prepare.object() != null
                 : transfer.atOnce && host.isInline(transfer.length) && transfer.length <= transfer.layout.chunkSize();
     }
 
-    private Layout fit() {
-        return prepare.object() == null ? transfer.layout.fitting(transfer.length) : Layout.whole(transfer.length);
+    private boolean isPut() {
+        return transfer.request.direction() == Direction.PUT;
+    }
+
+    private boolean reserveRing() {
+        transfer.layout = prepare.object() == null
+                ? host.affordable(transfer.layout.fitting(transfer.length))
+                : Layout.whole(transfer.length);
+        return reserve(transfer.layout.bytes());
     }
 
     private void runInline() {
@@ -198,6 +204,7 @@ final class Preparation implements Tickets.Holder {
     private TransferException expired() {
         return new TransferException(
                 TransferOutcome.EXPIRED,
-                "not ready within reverbs.transfer.prepare-timeout = " + prepareTimeout().toMillis() + " ms");
+                "not ready within reverbs.transfer.prepare-timeout = "
+                        + prepareTimeout().toMillis() + " ms");
     }
 }

@@ -40,7 +40,12 @@ final class ServedRun implements Tickets.Holder, Pump.Listener, Mover.Listener {
         this.watchdog = new Watchdog(host, served.session, this::onStalled, () -> interrupt(Failures.closing()));
     }
 
-    void start(RemoteAddress theirs) {
+    void start(Layout layout, RemoteAddress theirs) {
+        if (!layout.isWithin(transfer.layout)) {
+            end(Failures.violation("a ring is larger than its ticket allows"));
+            return;
+        }
+        transfer.layout = layout;
         Mover moving = new Mover(served.session, transfer, theirs, host.executeTimeout(), this);
         mover = moving;
         watchdog.start();

@@ -132,7 +132,7 @@ public final class ServedSession implements SessionHandler {
         }
         try {
             tickets.ready(ready.secret(), session.info().principal(), ours -> newRun(ready.call(), requestId, ours))
-                    .start(ready.ring());
+                    .start(ready.layout(), ready.ring());
         } catch (OperationException noSlot) {
             TransferException refusal = Failures.ofEngine(noSlot);
             if (preparation != null && preparation.isAtOnce()) {
@@ -156,11 +156,10 @@ public final class ServedSession implements SessionHandler {
             return;
         }
         // A record takes from the client only the outcomes that a client can know of.
-        TransferOutcome outcome =
-                switch (finish.outcome()) {
-                    case CANCELLED, STALLED, CORRUPT, WRONG_LENGTH, SESSION_FAILED -> finish.outcome();
-                    default -> TransferOutcome.CLIENT_FAILED;
-                };
+        TransferOutcome outcome = switch (finish.outcome()) {
+            case CANCELLED, STALLED, CORRUPT, WRONG_LENGTH, SESSION_FAILED -> finish.outcome();
+            default -> TransferOutcome.CLIENT_FAILED;
+        };
         var why = new TransferException(outcome, finish.detail());
         Preparation preparation = preparations.get(finish.call());
         if (run != null) {

@@ -17,9 +17,16 @@ import java.util.concurrent.Executor;
  *
  * @param loop that of the transfer's session
  * @param storage runs calls to stores, sources and sinks, which may block
+ * @param ringBudget the registered memory that all the engine's rings should stay within
  */
 public record TransferHost(
-        LoopHost loop, Executor storage, MemoryPool pool, Admission admission, ReverbsSettings settings, Log log) {
+        LoopHost loop,
+        Executor storage,
+        MemoryPool pool,
+        long ringBudget,
+        Admission admission,
+        ReverbsSettings settings,
+        Log log) {
 
     /** Takes lines about a transfer, on any thread. */
     public interface Log {
@@ -32,6 +39,15 @@ public record TransferHost(
     /** The most staging that this end gives one transfer. */
     Layout layout() {
         return new Layout(settings.transfer().chunkSize(), settings.transfer().chunks());
+    }
+
+    /**
+     * {@code wanted}, or a smaller ring if registered memory is short. Two engines that each wait for memory while
+     * their rings hold it for the other would never finish, so each new ring takes at most half of what is left.
+     */
+    Layout affordable(Layout wanted) {
+        return wanted.atMost(
+                Math.max(MAX_INLINE, (ringBudget - admission.staging().used()) / 2));
     }
 
     /** Whether an object is so small that it rides in a message, which saves two round trips. */
