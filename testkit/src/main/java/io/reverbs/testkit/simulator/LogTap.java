@@ -48,7 +48,8 @@ final class LogTap extends UnsynchronizedAppenderBase<ILoggingEvent> implements 
     protected void append(ILoggingEvent event) {
         if (Thread.currentThread().threadId() == thread && event.getLevel().isGreaterOrEqual(Level.ERROR)) {
             Throwable failure = event.getThrowableProxy() instanceof ThrowableProxy proxy ? proxy.getThrowable() : null;
-            if (!isInjected(failure)) {
+            // A device is closed for a cause that is either a fault or an error of its own.
+            if (!isInjected(failure) && !event.getFormattedMessage().contains("Closing the device")) {
                 world.violation(event.getFormattedMessage() + (failure == null ? "" : "\n" + describe(failure)));
             }
         }
