@@ -12,6 +12,8 @@ public enum Habit {
     IGNORES_RESET,
     NO_WINDOWS,
     NO_INLINE_DATA,
+    /** A post costs no system call, so the engine posts early and often. */
+    POSTS_CHEAPLY,
     /** It raises no asynchronous event at all. */
     NO_EVENTS,
     /** It does not say when a failed queue pair has taken its last shared receive. */

@@ -74,6 +74,11 @@ final class SimulatedQueuePair extends Resource implements QueuePair {
     }
 
     @Override
+    public boolean postsCheaply() {
+        return card.has(Habit.POSTS_CHEAPLY);
+    }
+
+    @Override
     public QueuePairAddress toInit(int psn) {
         device.admit(VerbsCall.TO_INIT);
         QueuePairAddress address = core.toInit(psn);
