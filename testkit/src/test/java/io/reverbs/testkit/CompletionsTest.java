@@ -18,7 +18,6 @@ import io.reverbs.engine.RemoteAddress;
 import io.reverbs.engine.SessionEvent;
 import io.reverbs.verbs.Opcode;
 import io.reverbs.verbs.Status;
-import io.reverbs.verbs.VerbsException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -87,7 +86,8 @@ class CompletionsTest extends TwoNodes {
             fabric.await(send);
             fabric.run(ofSeconds(10));
 
-            assertThat(server.engine().stats().count(Counter.RECEIVES_RECLAIMED)).isEqualTo(round);
+            assertThat(server.engine().stats().count(Counter.RECEIVES_RECLAIMED))
+                    .isEqualTo(round);
         }
     }
 
@@ -160,7 +160,8 @@ class CompletionsTest extends TwoNodes {
         var sends = Stream.concat(sendNumbered(session, 500).stream(), sendNumbered(accepted, 500).stream())
                 .toList();
         for (int i = 0; i < 10; i++) {
-            fabric.await(fabric.await(session.grant(lent.all(), GrantTerms.READ)).revoke());
+            fabric.await(
+                    fabric.await(session.grant(lent.all(), GrantTerms.READ)).revoke());
         }
         sends.forEach(fabric::await);
 

@@ -50,7 +50,8 @@ class RebuildTest extends TwoNodes {
         List<Buffer> targets =
                 IntStream.range(0, 64).mapToObj(_ -> lease(client, 4096, 0)).toList();
 
-        var reads = targets.stream().map(into -> session.read(remote, into.all())).toList();
+        var reads =
+                targets.stream().map(into -> session.read(remote, into.all())).toList();
 
         assertThat(timed(() -> reads.forEach(fabric::await))).isLessThan(ofMillis(10));
         assertThat(rebuilt().generation()).isEqualTo(1);
@@ -67,7 +68,9 @@ class RebuildTest extends TwoNodes {
         Buffer remote = lease(server, 8, 100);
         RemoteAddress counter = grant(remote, GrantTerms.ATOMIC);
         client.device().delaySendCompletions(ofMillis(50));
-        var old = IntStream.range(0, 8).mapToObj(_ -> session.fetchAndAdd(counter, 1)).toList();
+        var old = IntStream.range(0, 8)
+                .mapToObj(_ -> session.fetchAndAdd(counter, 1))
+                .toList();
         fabric.run(ofMillis(1));
         accepted.breakLane(0);
         old.forEach(add -> assertFails(add, Outcome.UNKNOWN, Cause.LANE_BROKEN));
@@ -95,7 +98,9 @@ class RebuildTest extends TwoNodes {
 
         assertWorks(session);
         assertThat(client.device().queuePairs()).hasSize(1).doesNotContainKeys(before.toArray(Integer[]::new));
-        assertThat(service.received).startsWith(numbers(20).toArray(ByteString[]::new)).hasSize(21);
+        assertThat(service.received)
+                .startsWith(numbers(20).toArray(ByteString[]::new))
+                .hasSize(21);
         assertPaired();
     }
 

@@ -65,7 +65,9 @@ class RecoveryPolicyTest extends TwoNodes {
         fabric.await(readThatMeets(status));
 
         assertThat(into.getLong(0)).isEqualTo(7);
-        assertThat(degraded()).matches(event -> event.errorClass() == errorClass && event.detail().contains(status.name()));
+        assertThat(degraded())
+                .matches(event ->
+                        event.errorClass() == errorClass && event.detail().contains(status.name()));
         assertThat(client.engine().stats().count(counter)).isOne();
     }
 
@@ -165,7 +167,9 @@ class RecoveryPolicyTest extends TwoNodes {
     }
 
     @ParameterizedTest
-    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = {"POLL", "ARM"})
+    @EnumSource(
+            mode = EnumSource.Mode.EXCLUDE,
+            names = {"POLL", "ARM"})
     void aRebuildOutlastsTheFailureOfAnyCall(VerbsCall call) {
         connectAndGrant("");
         fabric.nodes().forEach(node -> node.device().failCall(call, 2, VerbsException.EINVAL));

@@ -14,7 +14,7 @@ final class SimulatedLoop extends Loop {
     private final Runnable wake = this::wake;
     private final AtomicBoolean awake = new AtomicBoolean();
     private @Nullable Thread owner;
-    
+
     private boolean stopped;
 
     SimulatedLoop(Host host) {

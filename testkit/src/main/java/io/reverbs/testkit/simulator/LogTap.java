@@ -7,7 +7,6 @@ import ch.qos.logback.classic.spi.ThrowableProxy;
 import ch.qos.logback.core.UnsynchronizedAppenderBase;
 import io.reverbs.testkit.internal.World;
 import io.reverbs.testkit.internal.device.Card;
-import io.reverbs.verbs.VerbsException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import org.apache.pekko.actor.ActorKilledException;

@@ -11,8 +11,8 @@ final class Machines {
 
     static void start(Run run) {
         int packet = run.pick(List.of(256, 1024, 4096, 16384));
-        String agreed = "session { packet-size = %d, window = %d }\n"
-                .formatted(packet, packet * run.pick(List.of(4, 16, 64)));
+        String agreed =
+                "session { packet-size = %d, window = %d }\n".formatted(packet, packet * run.pick(List.of(4, 16, 64)));
         for (String name : List.of("a", "b", "c").subList(0, run.hasOneVictim || run.chance(0.3) ? 3 : 2)) {
             Habit[] habits =
                     Arrays.stream(Habit.values()).filter(_ -> run.chance(0.2)).toArray(Habit[]::new);

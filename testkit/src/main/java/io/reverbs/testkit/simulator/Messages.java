@@ -95,7 +95,9 @@ final class Messages {
         Run run = side.run;
         byte[] bytes = message.toByteArray();
         int number = bytes.length < NUMBER_BYTES ? -1 : ByteBuffer.wrap(bytes).getInt();
-        if (number < 0 || number >= sent.size() || !Arrays.equals(bytes, sent.get(number).bytes())) {
+        if (number < 0
+                || number >= sent.size()
+                || !Arrays.equals(bytes, sent.get(number).bytes())) {
             run.world.violation("a message of " + bytes.length + " bytes that " + side + " never sent arrived");
             return null;
         }

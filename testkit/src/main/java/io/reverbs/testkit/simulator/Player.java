@@ -27,7 +27,8 @@ final class Player implements AutoCloseable {
         }
         close(); // The run was abandoned, with its actors.
         actors = Fabric.newActorTestKit();
-        return new Result(tally, world.violations().getFirst().lines().findFirst().orElse(""), world.story());
+        return new Result(
+                tally, world.violations().getFirst().lines().findFirst().orElse(""), world.story());
     }
 
     /** Does not wait, since the actors of an abandoned run have no loop left to stop on. */

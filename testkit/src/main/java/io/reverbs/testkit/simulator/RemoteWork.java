@@ -70,7 +70,8 @@ final class RemoteWork extends Attempt {
             } else if (step.link instanceof Chain.Read(var _, var local)) {
                 byte[] read = new byte[step.slot.size];
                 local.copyTo(0, read, 0, read.length);
-                run.require(Arrays.equals(read, step.before), () -> entry + " read what " + step.slot + " did not hold");
+                run.require(
+                        Arrays.equals(read, step.before), () -> entry + " read what " + step.slot + " did not hold");
             }
             step.slot.taken = false;
         }
@@ -125,7 +126,8 @@ final class RemoteWork extends Attempt {
             steps.add(new Step(slot, new Chain.Read(remote, local.all()), before, null));
             allowed &= target.terms.read();
         }
-        run.world.detail(() -> entry + " has a " + steps.getLast().link.getClass().getSimpleName() + " on " + slot);
+        run.world.detail(
+                () -> entry + " has a " + steps.getLast().link.getClass().getSimpleName() + " on " + slot);
         return true;
     }
 

@@ -90,7 +90,9 @@ final class Run {
 
     /** From 1 to {@code most}, with each order of magnitude as likely as the next. */
     int anyScale(int most) {
-        return 1 + random.nextInt(Math.max(1, most >> random.nextInt(Integer.SIZE - Integer.numberOfLeadingZeros(most))));
+        return 1
+                + random.nextInt(
+                        Math.max(1, most >> random.nextInt(Integer.SIZE - Integer.numberOfLeadingZeros(most))));
     }
 
     /** Some are so short that they pass while the operation is on the wire. */
@@ -122,7 +124,9 @@ final class Run {
         }
         Buffer buffer = engine.tryLease(size).orElse(null);
         if (buffer != null) {
-            require(!host.card.mayTouch(buffer), () -> host.name + " leased out memory that its device can still reach");
+            require(
+                    !host.card.mayTouch(buffer),
+                    () -> host.name + " leased out memory that its device can still reach");
         } else if (engine.stats().waitingLeases() == 0) {
             engine.lease(size).thenAccept(Buffer::release);
         }

@@ -105,7 +105,8 @@ final class Slot {
     private boolean isPartly(byte[] intended) {
         byte[] found = memory.toArray(ValueLayout.JAVA_BYTE);
         for (int at = 0, end = Long.BYTES; at < size; at = end, end += Long.BYTES) {
-            if (!Arrays.equals(found, at, end, expected, at, end) && !Arrays.equals(found, at, end, intended, at, end)) {
+            if (!Arrays.equals(found, at, end, expected, at, end)
+                    && !Arrays.equals(found, at, end, intended, at, end)) {
                 return false;
             }
         }

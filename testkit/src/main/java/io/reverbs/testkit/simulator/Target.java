@@ -116,13 +116,15 @@ final class Target {
 
     @Override
     public String toString() {
-        return (isExclusive() ? "exclusive" : "shared") + " grant " + grant.address().grant() % 1000 + " of " + owner;
+        return (isExclusive() ? "exclusive" : "shared") + " grant "
+                + grant.address().grant() % 1000 + " of " + owner;
     }
 
     private void onEnded() {
         ended = true;
         slots.forEach(Slot::seal);
-        run.require(!owner.host().card.mayTouch(memory), () -> this + " has ended, and the device still has a key to it");
+        run.require(
+                !owner.host().card.mayTouch(memory), () -> this + " has ended, and the device still has a key to it");
         run.require(
                 isPoison(memory.asSlice(0, GUARD)) && isPoison(memory.asSlice(memory.byteSize() - GUARD)),
                 () -> "memory next to " + this + " was changed");
