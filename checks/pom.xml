@@ -13,6 +13,8 @@
   <description>Tests of the project as a whole: the lines between modules, and the manual's examples</description>
 
   <properties>
+    <!-- There are no main classes, so their folder is missing from the path. -->
+    <lint.javac>-Xlint:all,-processing,-path</lint.javac>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>

@@ -131,7 +131,7 @@ class OperationsTest {
                         .count())
                 .isOne();
         assertThat(registry.get("reverbs.rebuilds").functionTimer().totalTime(TimeUnit.NANOSECONDS))
-                .isEqualTo(stats.count(Counter.REBUILD_NANOS));
+                .isEqualTo((double) stats.count(Counter.REBUILD_NANOS));
         engine.stop();
         await(removed);
     }

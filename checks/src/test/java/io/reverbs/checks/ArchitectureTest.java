@@ -50,13 +50,12 @@ class ArchitectureTest {
     @Test
     void eachModuleUsesOnlyThoseBeforeIt() {
         List<String> all = Stream.concat(LIBRARY.stream(), PROGRAMS.stream()).toList();
-        assertThat(MAIN.stream().map(ArchitectureTest::module).distinct()).isSubsetOf(all);
+        assertThat(MAIN.stream().map(ArchitectureTest::module).distinct()).containsExactlyInAnyOrderElementsOf(all);
         for (int i = 0; i < all.size() - 1; i++) {
             noClasses()
                     .that(resideInAnyPackage(packages(all.subList(i, i + 1))))
                     .should()
                     .dependOnClassesThat(resideInAnyPackage(packages(all.subList(i + 1, all.size()))))
-                    .allowEmptyShould(true)
                     .check(MAIN);
         }
     }
@@ -135,7 +134,8 @@ class ArchitectureTest {
                 .filter(member -> isVisible(member.getModifiers()))
                 .filter(member -> member.getAllInvolvedRawTypes().stream().anyMatch(hidden))
                 .map(JavaMember::getFullName)
-                .filter(name -> !name.startsWith("io.reverbs.testkit.Fabric.<init>"));
+                // The simulator's way in, from another package of the same module.
+                .filter(name -> !name.matches(".*testkit\\.Fabric\\.<init>.*World\\)"));
 
         assertThat(api).isNotEmpty();
         assertThat(Stream.concat(supertypes, members)).isEmpty();

@@ -62,21 +62,21 @@ public final class EngineLog {
     }
 
     public void about(SessionInfo session, Level level, String message, @Nullable Throwable failure) {
-        about(session, level, topic(message, failure), message, failure);
+        about(session, level, topic(message), message, failure);
     }
 
     /** Only warnings and errors are summarised, since the rest is the record of what was moved. */
     public void aboutTransfer(
             String transfer, SessionInfo session, Level level, String message, @Nullable Throwable failure) {
         String line = "Transfer " + transfer + ": " + message;
-        if (level.toInt() < Level.WARN.toInt() || admit(level, topic("Transfer", failure), line)) {
+        if (level.toInt() < Level.WARN.toInt() || admit(level, topic(message), line, failure)) {
             publish(level, line, session, PeerText.clean(transfer), failure);
         }
     }
 
     void transition(Transition transition, String message) {
         FlightEvents.record(engine, transition, message);
-        log(transition == Transition.DEVICE_LOST ? Level.ERROR : Level.INFO, message, null);
+        log(transition == Transition.DEVICE_LOST ? Level.WARN : Level.INFO, message, null);
     }
 
     void event(SessionEvent event) {
@@ -111,27 +111,27 @@ public final class EngineLog {
     }
 
     private void log(Level level, String message, @Nullable Throwable failure) {
-        if (admit(level, topic(message, failure), message)) {
+        if (admit(level, topic(message), message, failure)) {
             publish(level, message, null, null, failure);
         }
     }
 
     private void about(SessionInfo session, Level level, String topic, String message, @Nullable Throwable failure) {
         String line = "Session " + session.id() + ": " + message;
-        if (admit(level, topic, line)) {
+        if (admit(level, topic, line, failure)) {
             publish(level, line, session, null, failure);
         }
     }
 
     /** Whoever asks for diagnostics wants them all. */
-    private boolean admit(Level level, String topic, String line) {
-        return level.toInt() < Level.INFO.toInt() || storms.admit(level, topic, line);
+    private boolean admit(Level level, String topic, String line, @Nullable Throwable failure) {
+        return level.toInt() < Level.INFO.toInt() || storms.admit(level, topic, line, failure);
     }
 
     private void summarise() {
         for (Storms.Summary summary : storms.endPeriod()) {
             String line = summary.count() + " more lines were held back, of which the last was: " + summary.last();
-            publish(summary.level(), line, null, null, null);
+            publish(summary.level(), line, null, null, summary.lastFailure());
         }
     }
 
@@ -152,9 +152,7 @@ public final class EngineLog {
         }
     }
 
-    private static String topic(String message, @Nullable Throwable failure) {
-        String words =
-                FIRST_WORDS.matcher(message).results().findFirst().orElseThrow().group();
-        return failure == null ? words : words + " " + failure.getClass().getName();
+    private static String topic(String message) {
+        return FIRST_WORDS.matcher(message).results().findFirst().orElseThrow().group();
     }
 }
