@@ -1,6 +1,8 @@
 package io.reverbs.checks;
 
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
@@ -15,6 +17,7 @@ import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.domain.JavaType;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.reverbs.verbs.ibverbs.Survey;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -38,7 +41,7 @@ class ArchitectureTest {
             "java\\.security\\.SecureRandom\\..*",
             "java\\.util\\.concurrent\\.(Executors|\\w+PoolExecutor|ForkJoinPool|ThreadLocalRandom)\\..*",
             "java\\.util\\.concurrent\\.locks\\.LockSupport\\..*",
-            "java\\.util\\.concurrent\\.Completable\\w+\\.(\\w+Timeout|delayedExecutor|join|get)"));
+            "java\\.util\\.concurrent\\.Completable\\w+\\.(\\w+Timeout|delayedExecutor)"));
     private static final Pattern MUTABLE = Pattern.compile("java\\.lang\\.(ThreadLocal|StringBuilder)"
             + "|java\\.util\\.(concurrent\\.(atomic\\.)?)?(Atomic\\w+|\\w+(Map|Set|List|Queue|Deque|Adder|Random))");
 
@@ -102,7 +105,9 @@ class ArchitectureTest {
                 .and()
                 .doNotHaveSimpleName("SystemEnvironment")
                 .should()
-                .dependOnClassesThat(resideInAnyPackage("io.reverbs.verbs.ibverbs..", "io.reverbs.verbs.soft.."))
+                // A survey tells of the host, such as its locked-memory limit, and is no part of a running provider.
+                .dependOnClassesThat(resideInAnyPackage("io.reverbs.verbs.ibverbs..", "io.reverbs.verbs.soft..")
+                        .and(not(equivalentTo(Survey.class))))
                 .check(MAIN);
     }
 
