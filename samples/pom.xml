@@ -37,6 +37,16 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <!-- The client commands find the local cluster here, wherever they are run. -->
+      <resource>
+        <directory>cluster</directory>
+        <targetPath>io/reverbs/samples/store/cluster</targetPath>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

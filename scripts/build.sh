@@ -7,7 +7,8 @@
 is_current() (
   [ -s "$1" ] || return 1
   # Folders count as well, since removing a file changes only its folder.
-  [ -z "$(find "$root/pom.xml" "$root"/*/pom.xml "$root"/*/src/"$2" -newer "$1" 2>/dev/null | head -n 1)" ] || return 1
+  [ -z "$(find "$root/pom.xml" "$root"/*/pom.xml "$root"/*/src/"$2" "$root/samples/cluster" \
+    -newer "$1" 2>/dev/null | head -n 1)" ] || return 1
   set -f
   IFS=:
   # shellcheck disable=SC2013 # The entries are split at colons.

@@ -7,6 +7,7 @@
       <pattern>%date{HH:mm:ss.SSS} %-5level %logger{0}%replace( session=%mdc{session} peer=%mdc{peer} transfer=%mdc{transfer} ){'\w+= ', ''}%message%n</pattern>
     </encoder>
   </appender>
+  <logger name="io.reverbs.samples.store" level="INFO"/>
   <logger name="org.apache.pekko" level="ERROR"/>
   <root level="WARN">
     <appender-ref ref="errors"/>

@@ -1,13 +1,18 @@
 package io.reverbs.samples;
 
-import ch.qos.logback.classic.Level;
-import ch.qos.logback.classic.Logger;
+import io.reverbs.samples.demo.DemoCommand;
 import io.reverbs.samples.doctor.Doctor;
+import io.reverbs.samples.hello.Hello;
+import io.reverbs.samples.parameters.ParameterTable;
 import io.reverbs.samples.pingpong.PingpongCommand;
 import io.reverbs.samples.rping.RpingCommand;
+import io.reverbs.samples.store.cli.GetCommand;
+import io.reverbs.samples.store.cli.ListCommand;
+import io.reverbs.samples.store.cli.NodeCommand;
+import io.reverbs.samples.store.cli.PutCommand;
+import io.reverbs.samples.store.cli.StatusCommand;
 import java.util.ArrayList;
 import java.util.List;
-import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -22,6 +27,14 @@ import picocli.CommandLine.Unmatched;
         synopsisSubcommandLabel = "COMMAND",
         footer = "%n'reverbs COMMAND --help' explains a command.",
         subcommands = {
+            DemoCommand.class,
+            NodeCommand.class,
+            PutCommand.class,
+            GetCommand.class,
+            ListCommand.class,
+            StatusCommand.class,
+            Hello.class,
+            ParameterTable.class,
             Doctor.class,
             RpingCommand.class,
             PingpongCommand.class,
@@ -61,8 +74,7 @@ public final class Main {
 
     private int execute(ParseResult parsed) {
         if (debug) {
-            ((Logger) LoggerFactory.getLogger("io.reverbs")).setLevel(Level.DEBUG);
-            ((Logger) LoggerFactory.getLogger("org.apache.pekko")).setLevel(Level.INFO);
+            Logs.debug();
         }
         if (!parsed.hasSubcommand() && !help) {
             CommandLine command = parsed.commandSpec().commandLine();
@@ -81,7 +93,7 @@ public final class Main {
     }
 
     /** A command of another module. It is here for the help text: a checkout's launcher starts the real one. */
-    private abstract static class InCheckout implements Runnable {
+    abstract static class InCheckout implements Runnable {
         @Unmatched
         List<String> arguments = new ArrayList<>();
 
