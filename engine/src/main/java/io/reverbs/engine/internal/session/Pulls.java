@@ -8,12 +8,15 @@ import io.reverbs.engine.OperationException;
 import io.reverbs.engine.OperationListener;
 import io.reverbs.engine.internal.loop.Timer;
 import io.reverbs.engine.internal.memory.Lease;
+import java.lang.foreign.Arena;
 import java.util.ArrayDeque;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the large messages that the peer has left in its buffers, each straight into a buffer of ours. When the pool
- * has no room for a whole one, it comes through a small buffer onto the heap.
+ * has no room for a whole one, it comes onto the heap through a small buffer that is registered for the purpose. To
+ * wait for the pool could be for ever: two ends may have lent each other all their memory.
  */
 final class Pulls {
     private static final int DETOUR_BYTES = 64 * 1024;
@@ -23,6 +26,7 @@ final class Pulls {
     private final ArrayDeque<Held> incomplete = new ArrayDeque<>(0);
     private final ArrayDeque<Held> unstarted = new ArrayDeque<>(0);
     private long ahead;
+    private int detours;
     private boolean leasing;
     private boolean closed;
 
@@ -43,16 +47,16 @@ final class Pulls {
 
     /** Memory is leased strictly in order, or a later message could take what an earlier one waits for. */
     void advance() {
-        while (!leasing && ahead < aheadLimit && !unstarted.isEmpty()) {
+        while (!leasing && detours == 0 && ahead < aheadLimit && !unstarted.isEmpty()) {
             Held held = unstarted.remove();
             ahead += held.length;
             Lease lease = held.length <= session.loop.settings.memory().maxSize()
                     ? session.loop.pool.tryLease(held.length)
                     : null;
             if (lease == null) {
-                awaitLease(held, held.length, false);
+                awaitLease(held);
             } else {
-                start(held, lease);
+                start(held, lease, false);
             }
         }
     }
@@ -66,31 +70,49 @@ final class Pulls {
         closed = true;
     }
 
-    private void awaitLease(Held held, int size, boolean patient) {
+    private void awaitLease(Held held) {
+        leaseFromPool(held, held.length, false, _ -> registerDetour(held));
+    }
+
+    private void registerDetour(Held held) {
+        int size = Math.min(held.length, DETOUR_BYTES);
+        session.offload(
+                () -> session.loop.pool.register(Arena.ofAuto().allocate(size)),
+                lease -> onLease(held, lease, true),
+                _ -> leaseFromPool(held, size, true, failure -> {
+                    if (failure.cause() == Cause.LIMIT_REACHED) {
+                        registerDetour(held);
+                    } else {
+                        session.end(CloseReason.LOCAL_FAULT, "no memory for a message: " + failure.getMessage());
+                    }
+                }));
+    }
+
+    /** Only a detour, which needs little, waits for releases. */
+    private void leaseFromPool(Held held, int size, boolean detour, Consumer<OperationException> failed) {
         leasing = true;
         session.loop.pool.lease(
-                size, patient, session.host, lease -> session.guard(() -> onLease(held, lease)), failure -> {
-                    if (patient && failure.cause() != Cause.LIMIT_REACHED) {
-                        session.end(CloseReason.LOCAL_FAULT, "no memory for a message: " + failure.getMessage());
-                    } else if (!closed) {
-                        awaitLease(held, Math.min(size, DETOUR_BYTES), true);
+                size, detour, session.host, lease -> session.guard(() -> onLease(held, lease, detour)), failure -> {
+                    if (!closed) {
+                        failed.accept(failure);
                     }
                 });
     }
 
-    private void onLease(Held held, Lease lease) {
+    private void onLease(Held held, Lease lease, boolean detour) {
         leasing = false;
         if (closed) {
             lease.release();
         } else {
-            start(held, lease);
+            start(held, lease, detour);
             session.wake();
         }
     }
 
-    private void start(Held held, Lease lease) {
+    private void start(Held held, Lease lease, boolean detour) {
         held.lease = lease;
-        new Reader(held, lease.size() < held.length ? new byte[held.length] : null).read();
+        detours += detour ? 1 : 0;
+        new Reader(held, detour ? new byte[held.length] : null).read();
     }
 
     private final class Reader implements OperationListener {
@@ -124,6 +146,7 @@ final class Pulls {
             if (detour != null) {
                 held.release();
                 held.bytes = detour;
+                detours--;
             }
             held.complete = true;
             while (!incomplete.isEmpty() && incomplete.getFirst().complete) {
@@ -141,7 +164,8 @@ final class Pulls {
                 default -> {
                     // Other stripes may still be landing in the old buffer.
                     held.release();
-                    awaitLease(held, held.length, false);
+                    detours -= detour == null ? 0 : 1;
+                    awaitLease(held);
                 }
             }
         }
