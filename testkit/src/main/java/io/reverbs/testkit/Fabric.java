@@ -69,7 +69,7 @@ public final class Fabric implements AutoCloseable {
         return node(name, ReverbsSettings.defaults(), habits);
     }
 
-    /** @param hocon changes to the default settings, such as {@code session.lanes = 2} */
+    /** Starts a node with changes to the default settings, such as {@code session.lanes = 2}. */
     public TestNode node(String name, String hocon, Habit... habits) {
         return node(name, ReverbsSettings.defaults().withOverrides(hocon), habits);
     }

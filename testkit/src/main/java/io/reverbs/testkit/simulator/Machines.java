@@ -50,6 +50,6 @@ final class Machines {
                 run.pick(List.of("100ms", "10s", "10s")),
                 run.pick(List.of(16, 1000)),
                 run.pick(List.of(3, 1000, 1000)),
-                run.pick(List.of("128KiB", "8MiB", "8MiB")));
+                run.pick(List.of("64KiB", "128KiB", "8MiB", "8MiB", "8MiB")));
     }
 }

@@ -22,6 +22,7 @@ final class RemoteWork extends Attempt {
     private static final int LONGEST_CHAIN = 3;
 
     /** @param change null for a read */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Step(Slot slot, Chain.Link link, byte[] before, Slot.@Nullable Change change) {}
 
     private final Target target;

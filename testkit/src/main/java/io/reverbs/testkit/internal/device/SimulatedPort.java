@@ -35,7 +35,7 @@ final class SimulatedPort implements Port {
     final Card card;
 
     private final Map<Integer, Station> stations = new HashMap<>();
-    private final Map<Endpoint, Station> byEndpoint = new IdentityHashMap<>();
+    private final IdentityHashMap<Endpoint, Station> byEndpoint = new IdentityHashMap<>();
     private final ArrayDeque<SimulatedLink> stirred = new ArrayDeque<>();
     private final Alarm soon;
     private final Alarm timer;
