@@ -9,8 +9,8 @@ public final class HugePages {
     private HugePages() {}
 
     /**
-     * Asks the kernel to back native memory with huge pages. It works best on memory that is aligned to 2 MiB and not
-     * yet touched.
+     * Asks the kernel to back native memory with huge pages. Align the memory to 2 MiB, and advise before it is
+     * registered. Before Linux 6.1, pages that have been touched stay small.
      *
      * @return whether the kernel took the advice; the memory is usable either way
      */

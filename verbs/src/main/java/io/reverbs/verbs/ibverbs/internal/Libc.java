@@ -16,6 +16,9 @@ public final class Libc {
     static final NativeFunction WRITE = find("write");
     static final NativeFunction CLOSE = find("close");
 
+    /** From Linux 6.1 on, which is newer than many C headers. Older kernels refuse it. */
+    private static final int MADV_COLLAPSE = 25;
+
     private static final NativeFunction STRERROR = find("strerror");
     private static final NativeFunction GETRLIMIT = find("getrlimit");
     private static final NativeFunction GETPAGESIZE = find("getpagesize");
@@ -45,7 +48,12 @@ public final class Libc {
         long page = GETPAGESIZE.count();
         long start = (address + page - 1) & -page;
         long end = (address + bytes) & -page;
-        return start < end && MADVISE.direct(start, end - start, Abi.MADV_HUGEPAGE, 0) == 0;
+        if (start >= end || MADVISE.direct(start, end - start, Abi.MADV_HUGEPAGE, 0) != 0) {
+            return false;
+        }
+        // An arena has touched its pages to zero them, and once they are pinned the kernel cannot merge them.
+        MADVISE.direct(start, end - start, MADV_COLLAPSE, 0);
+        return true;
     }
 
     static String describe(int errno) {
