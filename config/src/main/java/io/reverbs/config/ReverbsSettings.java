@@ -1,5 +1,6 @@
 package io.reverbs.config;
 
+import com.typesafe.config.ConfigException;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigValueFactory;
@@ -92,7 +93,14 @@ public record ReverbsSettings(
      * @throws com.typesafe.config.ConfigException if the text is not HOCON
      */
     public ReverbsSettings withOverrides(String hocon) {
-        return overriddenBy(ConfigFactory.parseString(hocon));
+        try {
+            return overriddenBy(ConfigFactory.parseString(hocon));
+        } catch (ConfigException.Parse syntax) {
+            throw hocon.contains("secret")
+                    ? new ConfigException.Parse(
+                            syntax.origin(), "not valid HOCON; the text is not shown, since it may hold a secret")
+                    : syntax;
+        }
     }
 
     /** The config library would round a duration to milliseconds, and {@code toNanos} overflows on a long one. */
