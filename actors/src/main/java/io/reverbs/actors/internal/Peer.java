@@ -171,6 +171,10 @@ final class Peer {
             peers.refuse(hello, CloseReason.LIMIT_REACHED, limit.detail());
             return;
         }
+        if (!engine.challenges.spend(hello, engine.mainLoop().now())) {
+            admission.run(); // A copy of the proof of a session that has ended.
+            return;
+        }
         Control.Accept accept = new Control.Accept(
                 engine.address, hello.attempt(), engine.environment.incarnation(), key.acceptance(), ours);
         accepted.put(hello.attempt(), accept);

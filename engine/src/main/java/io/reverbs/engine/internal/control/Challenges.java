@@ -1,5 +1,7 @@
 package io.reverbs.engine.internal.control;
 
+import java.util.SequencedMap;
+import java.util.LinkedHashMap;
 import io.reverbs.engine.Authenticator;
 import io.reverbs.engine.EngineAddress;
 import java.nio.ByteBuffer;
@@ -12,6 +14,8 @@ public final class Challenges {
     private final long incarnation;
     private final long lifetimeNanos;
     private final byte[] key = new byte[32];
+    /** The attempts that have opened a session, oldest first, with the time at which they did. */
+    private final SequencedMap<Long, Long> spent = new LinkedHashMap<>();
 
     public Challenges(EngineAddress self, long incarnation, long lifetimeNanos, RandomGenerator random) {
         this.self = self;
@@ -38,5 +42,16 @@ public final class Challenges {
         return MessageDigest.isEqual(
                         ControlCodec.encode(issue(proof.hello(), issued)), ControlCodec.encode(proof.challenge()))
                 && now - issued <= lifetimeNanos;
+    }
+
+    /**
+     * Lets a proof open one session: false if its hello has opened one already. Only proved hellos are remembered, and
+     * only while a challenge to them could be fresh. One thread calls this.
+     */
+    public boolean spend(Control.Hello hello, long now) {
+        while (!spent.isEmpty() && now - spent.firstEntry().getValue() > lifetimeNanos) {
+            spent.pollFirstEntry();
+        }
+        return spent.putIfAbsent(hello.attempt(), now) == null;
     }
 }
