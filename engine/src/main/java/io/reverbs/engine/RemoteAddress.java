@@ -22,12 +22,15 @@ public record RemoteAddress(long peer, long grant, long grantLength, long offset
 
     public static RemoteAddress fromBytes(byte[] bytes) {
         if (bytes.length != BYTES) {
-            throw new IllegalArgumentException("A remote address is " + BYTES + " bytes, not " + bytes.length);
+            throw wrongSize(bytes.length);
         }
         return readFrom(ByteBuffer.wrap(bytes));
     }
 
     public static RemoteAddress readFrom(ByteBuffer source) {
+        if (source.remaining() < BYTES) {
+            throw wrongSize(source.remaining());
+        }
         return new RemoteAddress(source.getLong(), source.getLong(), source.getLong(), source.getLong());
     }
 
@@ -48,6 +51,10 @@ public record RemoteAddress(long peer, long grant, long grantLength, long offset
     public RemoteAddress plus(long bytes) {
         // A sum that overflows is negative, and so refused.
         return new RemoteAddress(peer, grant, grantLength, offset + bytes);
+    }
+
+    private static IllegalArgumentException wrongSize(int bytes) {
+        return new IllegalArgumentException("A remote address is " + BYTES + " bytes, not " + bytes);
     }
 
     private static OperationException outside(long offset, long grantLength) {
