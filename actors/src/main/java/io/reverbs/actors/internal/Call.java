@@ -105,7 +105,7 @@ public class Call<T> extends Submission implements Runnable, OperationListener {
         session().loop.callBack(this);
     }
 
-    private void fail(RuntimeException cause) {
+    void fail(RuntimeException cause) {
         failure = cause;
         session().loop.callBack(this);
     }

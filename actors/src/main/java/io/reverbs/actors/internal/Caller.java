@@ -1,5 +1,6 @@
 package io.reverbs.actors.internal;
 
+import io.reverbs.engine.internal.session.LocalGrant;
 import io.reverbs.actors.Operations;
 import io.reverbs.actors.Payloads;
 import io.reverbs.actors.Session;
@@ -107,7 +108,8 @@ public abstract class Caller implements Operations {
         return atOnce(call -> {
             BufferSlice kept = call.keep(range);
             return (session, _) -> {
-                call.succeed(session.grant(kept, terms));
+                LocalGrant grant = (LocalGrant) session.grant(kept, terms);
+                grant.whenUsable(() -> call.succeed(grant), call::fail);
                 return true;
             };
         });

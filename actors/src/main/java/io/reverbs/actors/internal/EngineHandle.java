@@ -127,12 +127,13 @@ public final class EngineHandle implements Engine {
     public CompletionStage<Buffer> lease(long size) {
         Throwable origin = context.pool.leaks().origin();
         CompletableFuture<Buffer> result = new CompletableFuture<>();
-        context.pool.lease(
+        Runnable withdraw = context.pool.lease(
                 size,
                 true,
                 context.mainLoop()::callBack,
                 lease -> handOver(zeroed(lease).takenAt(origin), result),
                 result::completeExceptionally);
+        var _ = result.whenComplete((_, _) -> withdraw.run()); // The caller may cancel.
         return result;
     }
 

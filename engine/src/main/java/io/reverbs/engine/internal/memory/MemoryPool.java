@@ -1,5 +1,9 @@
 package io.reverbs.engine.internal.memory;
 
+import java.util.function.Supplier;
+import java.util.concurrent.CancellationException;
+import java.util.SequencedSet;
+import java.util.LinkedHashSet;
 import io.reverbs.config.MemorySettings;
 import io.reverbs.engine.Cause;
 import io.reverbs.engine.CloseReason;
@@ -11,7 +15,6 @@ import io.reverbs.verbs.ProtectionDomain;
 import io.reverbs.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -51,7 +54,7 @@ public final class MemoryPool {
     private boolean closed;
 
     // The loop's.
-    private final ArrayDeque<Waiter> waiters = new ArrayDeque<>();
+    private final SequencedSet<Waiter> waiters = new LinkedHashSet<>();
     private final Timer expiry;
     private final Timer forgetLimit;
     private long limit;
@@ -129,45 +132,68 @@ public final class MemoryPool {
             waiting++;
         }
         loop.execute(() -> {
-            waiters.add(
-                    new Waiter(size, patient, loop.after(settings.leaseTimeout().toNanos()), result));
+            Waiter waiter = new Waiter(size, patient, loop.after(settings.leaseTimeout().toNanos()), result);
+            waiters.add(waiter);
+            var _ = result.whenComplete((_, failure) -> {
+                if (failure instanceof CancellationException) {
+                    loop.execute(() -> withdraw(waiter));
+                }
+            });
             serve();
         });
         return result;
     }
 
-    /** As {@link #lease(long, boolean)}, for the engine's own use: one of the two outcomes runs on {@code there}. */
-    public void lease(
+    /**
+     * As {@link #lease(long, boolean)}, with one of the two outcomes run on {@code there}.
+     *
+     * @return withdraws the lease if it is still waiting, and then neither runs
+     */
+    public Runnable lease(
             long size, boolean patient, Executor there, Consumer<Lease> done, Consumer<OperationException> failed) {
         try {
-            var _ = lease(size, patient)
-                    .whenCompleteAsync(
-                            (lease, failure) -> {
-                                if (failure == null) {
-                                    done.accept(lease);
-                                } else {
-                                    failed.accept((OperationException) failure);
-                                }
-                            },
-                            there);
+            CompletableFuture<Lease> result = lease(size, patient);
+            var _ = result.whenCompleteAsync(
+                    (lease, failure) -> {
+                        if (failure == null) {
+                            done.accept(lease);
+                        } else if (failure instanceof OperationException refusal) {
+                            failed.accept(refusal);
+                        }
+                    },
+                    there);
+            return () -> result.cancel(false);
         } catch (OperationException refusal) {
             there.execute(() -> failed.accept(refusal));
+            return () -> {};
         }
     }
 
     /** Registers a segment that its user owns. Blocks. */
     public Lease register(MemorySegment memory) {
-        if (!memory.isNative() || memory.byteSize() == 0 || !memory.scope().isAlive()) {
-            throw new IllegalArgumentException("Only live native memory of one byte or more can be registered");
-        }
-        if (!memory.isAccessibleBy(Thread.currentThread())) {
-            throw new IllegalArgumentException("Memory of a confined arena cannot be registered: use a shared one");
-        }
-        Slab slab = slabs.add(new Slab(memory, null));
+        Slab own = Slab.ofUser(memory);
+        Slab slab = registerBeside(() -> slabs.add(own));
         synchronized (this) {
             leases++;
         }
         return new Lease(new Allocation(this, slab, 0, memory.byteSize(), this::deregister));
+    }
+
+    /**
+     * Makes a registration that shares the locked-memory limit with the pool, whose unused slabs give way. Blocks.
+     *
+     * @throws OperationException with the device's reason
+     */
+    public <T> T registerBeside(Supplier<T> registration) {
+        while (true) {
+            try {
+                return registration.get();
+            } catch (VerbsException refusal) {
+                if (!Slabs.isOutOfRoom(refusal) || !freeUnusedSlabs()) {
+                    throw Slabs.explain(refusal);
+                }
+            }
+        }
     }
 
     /** After {@link #detach}: frees the slabs, each as its last lease goes, and reports the leases that are out. */
@@ -225,9 +251,7 @@ public final class MemoryPool {
             Waiter waiter = queue.next();
             if (settle(waiter)) {
                 queue.remove();
-                synchronized (this) {
-                    waiting--;
-                }
+                stopWaiting();
             } else {
                 passed++;
                 unserved = unserved == null && slabFor(waiter) > 0 ? waiter : unserved;
@@ -239,6 +263,17 @@ public final class MemoryPool {
         } else if (passed > 0 && !growing) {
             atLimit();
         }
+    }
+
+    private void withdraw(Waiter waiter) {
+        if (waiters.remove(waiter)) {
+            stopWaiting();
+            serve();
+        }
+    }
+
+    private synchronized void stopWaiting() {
+        waiting--;
     }
 
     /** Gives the waiter its lease, or its failure, if either is due. */
@@ -287,9 +322,9 @@ public final class MemoryPool {
                     serve();
                 },
                 failure -> {
-                    if (failure instanceof VerbsException refusal && refusal.errno() == VerbsException.ENOMEM) {
+                    if (failure instanceof VerbsException refusal && Slabs.isOutOfRoom(refusal)) {
                         limit = usage().registeredBytes + size - 1;
-                        limitName = "the locked-memory limit (ulimit -l)";
+                        limitName = "the locked-memory limit (" + refusal.getMessage() + ")";
                         forgetLimit.set(loop.after(LIMIT_REMEMBERED.toNanos()));
                     } else {
                         waiter.lease.completeExceptionally(
@@ -317,13 +352,15 @@ public final class MemoryPool {
         limitName = "reverbs.memory.max-size";
     }
 
-    private void freeUnusedSlabs() {
+    /** Returns whether there were any. */
+    private boolean freeUnusedSlabs() {
         List<Slab> unused;
         synchronized (this) {
             unused = space.takeUnusedSlabs();
             unused.forEach(slab -> registered -= slab.memory.byteSize());
         }
         unused.forEach(slabs::free);
+        return !unused.isEmpty();
     }
 
     private synchronized boolean isClosed() {

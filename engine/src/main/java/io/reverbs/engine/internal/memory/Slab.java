@@ -21,6 +21,17 @@ final class Slab {
         this.arena = arena;
     }
 
+    /** Call it on a thread of the engine's, to which a confined arena's memory is closed. */
+    static Slab ofUser(MemorySegment memory) {
+        require(memory.isNative(), "Heap memory cannot be registered, since the collector moves it");
+        require(memory.byteSize() > 0, "An empty segment cannot be registered");
+        require(memory.scope().isAlive(), "The segment's arena is closed");
+        require(
+                memory.isAccessibleBy(Thread.currentThread()),
+                "Memory of a confined arena cannot be registered: use a shared one");
+        return new Slab(memory, null);
+    }
+
     synchronized void register(ProtectionDomain domain, boolean windows) {
         if (region == null) {
             int access = (memory.isReadOnly() ? 0 : Access.LOCAL_WRITE) | (windows ? Access.BIND_WINDOW : 0);
@@ -40,6 +51,12 @@ final class Slab {
         deregister();
         if (arena != null) {
             arena.close();
+        }
+    }
+
+    private static void require(boolean allowed, String otherwise) {
+        if (!allowed) {
+            throw new IllegalArgumentException(otherwise);
         }
     }
 }

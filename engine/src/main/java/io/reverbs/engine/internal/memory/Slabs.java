@@ -1,5 +1,6 @@
 package io.reverbs.engine.internal.memory;
 
+import io.reverbs.verbs.VerbsException;
 import io.reverbs.engine.Cause;
 import io.reverbs.engine.OperationException;
 import io.reverbs.verbs.HugePages;
@@ -25,6 +26,16 @@ final class Slabs {
 
     Slabs(boolean hugePages) {
         this.hugePages = hugePages;
+    }
+
+    /** The kernel says EPERM where the locked-memory limit is 0. */
+    static boolean isOutOfRoom(VerbsException refusal) {
+        return refusal.errno() == VerbsException.ENOMEM || refusal.errno() == VerbsException.EPERM;
+    }
+
+    static OperationException explain(VerbsException refusal) {
+        return OperationException.refused(
+                isOutOfRoom(refusal) ? Cause.LIMIT_REACHED : Cause.LOCAL_ERROR, String.valueOf(refusal.getMessage()));
     }
 
     long pageSize() {

@@ -134,6 +134,9 @@ final class Exposures {
     /** Returns false if it must wait. */
     private boolean offer(Exposure exposure) {
         LocalGrant grant = exposure.grant;
+        if (!grant.memory.memory().scope().isAlive()) {
+            session.grants.revoke(grant); // Its user has closed the arena, and a bind would fail the whole lane.
+        }
         if (grant.revoked) {
             return true;
         }

@@ -1,5 +1,6 @@
 package io.reverbs.engine.internal.session;
 
+import java.lang.foreign.MemorySegment;
 import static io.reverbs.verbs.Access.LOCAL_WRITE;
 import static io.reverbs.verbs.Access.REMOTE_ATOMIC;
 import static io.reverbs.verbs.Access.REMOTE_READ;
@@ -160,9 +161,10 @@ final class Grants {
 
     private void register(LocalGrant grant) {
         int access = grant.access | (grant.access == REMOTE_READ ? 0 : LOCAL_WRITE);
+        MemorySegment range = grant.memory.memory().asSlice(grant.offset, grant.length);
         grant.keep();
         session.offload(
-                () -> session.loop.domain.register(grant.memory.memory().asSlice(grant.offset, grant.length), access),
+                () -> session.loop.pool.registerBeside(() -> session.loop.domain.register(range, access)),
                 region -> {
                     if (grant.revoked) {
                         deregister(grant, region);
@@ -170,11 +172,12 @@ final class Grants {
                         grant.region = region;
                         session.wake();
                     }
+                    grant.onRegistered.run();
                 },
                 failure -> {
-                    session.owner.onTrouble("A grant could not be registered, and is withdrawn", failure);
                     revoke(grant);
                     grant.drop();
+                    grant.onRefused.accept(failure);
                 });
     }
 

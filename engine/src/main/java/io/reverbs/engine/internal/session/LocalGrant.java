@@ -1,5 +1,6 @@
 package io.reverbs.engine.internal.session;
 
+import java.util.function.Consumer;
 import io.reverbs.engine.Grant;
 import io.reverbs.engine.RemoteAddress;
 import io.reverbs.engine.internal.loop.Timer;
@@ -13,7 +14,7 @@ import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /** A grant at the end that made it. It pins its memory until it is revoked and its last key is dead. */
-final class LocalGrant implements Grant {
+public final class LocalGrant implements Grant {
     final long id;
     final Allocation memory;
     final long offset;
@@ -31,6 +32,8 @@ final class LocalGrant implements Grant {
     @Nullable
     MemoryRegion region;
 
+    Runnable onRegistered = () -> {};
+    Consumer<RuntimeException> onRefused;
     boolean revoked;
 
     private final SessionMachine session;
@@ -56,6 +59,17 @@ final class LocalGrant implements Grant {
         this.access = access;
         this.windowed = windowed;
         this.exposures = Arrays.asList(new Exposure[session.lanes.length]);
+        this.onRefused = failure -> session.owner.onTrouble("A grant could not be registered, and is withdrawn", failure);
+    }
+
+    /** Reports, on the loop, whether the device took the grant. Call it in the turn that made the grant. */
+    public void whenUsable(Runnable usable, Consumer<RuntimeException> refused) {
+        if (windowed) {
+            usable.run();
+        } else {
+            onRegistered = usable;
+            onRefused = refused;
+        }
     }
 
     boolean isExclusive() {
