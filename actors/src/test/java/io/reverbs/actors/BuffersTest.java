@@ -84,10 +84,14 @@ class BuffersTest extends TwoEngines {
         }
         try (Arena confined = Arena.ofConfined()) {
             Map.of(
-                            "Heap", MemorySegment.ofArray(new byte[8]),
-                            "empty", MemorySegment.NULL,
-                            "closed", closed,
-                            "confined", confined.allocate(8))
+                            "Heap",
+                            MemorySegment.ofArray(new byte[8]),
+                            "empty",
+                            MemorySegment.NULL,
+                            "closed",
+                            closed,
+                            "confined",
+                            confined.allocate(8))
                     .forEach((why, memory) -> assertThatThrownBy(() -> await(engine.register(memory)))
                             .isInstanceOf(IllegalArgumentException.class)
                             .hasMessageContaining(why));
@@ -106,7 +110,8 @@ class BuffersTest extends TwoEngines {
 
             await(session.write(local.all(), grant.address().plus(size - 4096)));
 
-            assertThat(remote.segment().asSlice(size - 4096).mismatch(local.segment())).isNegative();
+            assertThat(remote.segment().asSlice(size - 4096).mismatch(local.segment()))
+                    .isNegative();
             assertThat(remote.getLong((1L << 30) - 8)).isZero();
             remote.release();
             grant.revoke();
@@ -120,11 +125,14 @@ class BuffersTest extends TwoEngines {
         try (FileChannel file = FileChannel.open(Files.write(folder.resolve("text"), new byte[] {5, 5, 5}));
                 Buffer mapped = await(server.register(file.map(MapMode.READ_ONLY, 0, 3, Arena.ofAuto())));
                 Buffer local = await(client.lease(3))) {
-            await(session.read(await(accepted.grant(mapped.all(), GrantTerms.READ)).address(), local.all()));
+            await(session.read(
+                    await(accepted.grant(mapped.all(), GrantTerms.READ)).address(), local.all()));
             assertFilled(local, 5);
 
-            RemoteAddress theirs = await(session.grant(local.all(), GrantTerms.READ)).address();
-            assertThat(failureOf(accepted.grant(mapped.all(), GrantTerms.WRITE))).hasMessageContaining("read-only");
+            RemoteAddress theirs =
+                    await(session.grant(local.all(), GrantTerms.READ)).address();
+            assertThat(failureOf(accepted.grant(mapped.all(), GrantTerms.WRITE)))
+                    .hasMessageContaining("read-only");
             assertThat(failureOf(accepted.read(theirs, mapped.all()))).hasMessageContaining("read-only");
         }
     }
@@ -135,7 +143,8 @@ class BuffersTest extends TwoEngines {
         Arena arena = Arena.ofShared();
         try (Buffer own = await(server.register(arena.allocate(1 << 20)));
                 Buffer local = await(client.lease(1 << 20))) {
-            RemoteAddress address = await(accepted.grant(own.all(), GrantTerms.READ)).address();
+            RemoteAddress address =
+                    await(accepted.grant(own.all(), GrantTerms.READ)).address();
             await(session.read(address, local.all()));
             arena.close();
 
@@ -143,9 +152,11 @@ class BuffersTest extends TwoEngines {
             assertThat(failureOf(session.read(address, local.all())).cause()).isEqualTo(Cause.PEER_REJECTED);
             // The rebuild has dropped the grant's window, and another cannot be bound.
             try (Buffer again = await(client.lease(8))) {
-                assertThat(failureOf(session.read(address, again.all())).cause()).isEqualTo(Cause.NO_SUCH_GRANT);
+                assertThat(failureOf(session.read(address, again.all())).cause())
+                        .isEqualTo(Cause.NO_SUCH_GRANT);
             }
-            assertThat(await(session.request(ByteString.fromString("alive"))).utf8String()).isEqualTo("alive");
+            assertThat(await(session.request(ByteString.fromString("alive"))).utf8String())
+                    .isEqualTo("alive");
         }
     }
 
@@ -156,12 +167,16 @@ class BuffersTest extends TwoEngines {
         Serializer serializer = serialization.findSerializerFor(address);
         String manifest = Serializers.manifestFor(serializer, address);
         byte[] bytes = serializer.toBinary(address);
-        assertThat(serialization.deserialize(bytes, serializer.identifier(), manifest).get()).isEqualTo(address);
+        assertThat(serialization
+                        .deserialize(bytes, serializer.identifier(), manifest)
+                        .get())
+                .isEqualTo(address);
 
         byte[] outside = bytes.clone();
         outside[24] = 1;
         Map.of("32 bytes, not 31", Arrays.copyOf(bytes, 31), "outside a grant", outside)
-                .forEach((why, bad) -> assertThatThrownBy(serialization.deserialize(bad, serializer.identifier(), manifest)::get)
+                .forEach((why, bad) -> assertThatThrownBy(
+                                serialization.deserialize(bad, serializer.identifier(), manifest)::get)
                         .isInstanceOf(NotSerializableException.class)
                         .hasMessageContaining(why));
     }

@@ -34,7 +34,8 @@ class ExposureTest {
                     .isThrownBy(() -> node.engine(listener))
                     .withMessageContainingAll("Pekko remoting", "192.0.2.1", "security.secrets", "trusted-network");
             assertThat(node.engine(listener + GUARDED).provider()).isEqualTo("soft");
-            assertThat(node.engine(listener + "security.trusted-network = on").provider()).isEqualTo("soft");
+            assertThat(node.engine(listener + "security.trusted-network = on").provider())
+                    .isEqualTo("soft");
         }
         try (Node node = new Node()) {
             assertThatIllegalStateException()
@@ -80,7 +81,9 @@ class ExposureTest {
         String log = lines.list.stream()
                 .map(line -> line.getFormattedMessage() + ThrowableProxyUtil.asString(line.getThrowableProxy()))
                 .collect(Collectors.joining("\n"));
-        assertThat(log).contains("established", "AUTHENTICATION_FAILED", "ControlEnvelope").doesNotContain(hidden);
+        assertThat(log)
+                .contains("established", "AUTHENTICATION_FAILED", "ControlEnvelope")
+                .doesNotContain(hidden);
     }
 
     private static List<Long> keyAndTokenOfASession(Engine server) {
@@ -88,7 +91,15 @@ class ExposureTest {
             Control.Accept accept = puppet.ask(puppet.proof(0x1234_5678_9abc_def0L), Control.Accept.class);
             SessionKey key = new SessionKey(accept.attempt(), accept.acceptance());
             puppet.say(new Control.LaneState(
-                    puppet.address, key, accept.incarnation(), 0, 0, Control.Stage.STARTED, null, 0, ErrorClass.FLUSHED));
+                    puppet.address,
+                    key,
+                    accept.incarnation(),
+                    0,
+                    0,
+                    Control.Stage.STARTED,
+                    null,
+                    0,
+                    ErrorClass.FLUSHED));
             Control.LaneState offer;
             do {
                 offer = puppet.hear(Control.LaneState.class);

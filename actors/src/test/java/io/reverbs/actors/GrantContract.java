@@ -128,7 +128,8 @@ abstract class GrantContract extends TwoEngines {
         Session other = await(client.connect(server.address(), "service"));
         try (Buffer remote = await(server.lease(128));
                 Buffer local = filled(client, 8, OLD)) {
-            RemoteAddress at = await(accepted.grant(remote.slice(0, 64), GrantTerms.WRITE)).address();
+            RemoteAddress at =
+                    await(accepted.grant(remote.slice(0, 64), GrantTerms.WRITE)).address();
             RemoteAddress stretched = new RemoteAddress(at.peer(), at.grant(), 128, 57);
             assertThat(failureOf(session.write(local.all(), stretched)).cause()).isEqualTo(Cause.OUT_OF_BOUNDS);
             assertThat(failureOf(other.write(local.all(), at)).cause()).isEqualTo(Cause.NO_SUCH_GRANT);
@@ -165,7 +166,8 @@ abstract class GrantContract extends TwoEngines {
         try (Buffer first = filled(client, 4096, OLD)) {
             grant = await(session.grant(first.all(), GrantTerms.READ));
             Payload request = Payload.of(grant.address().toBytes());
-            assertThat(failureOf(session.withTimeout(BRIEFLY).request(request)).cause()).isEqualTo(Cause.TIMED_OUT);
+            assertThat(failureOf(session.withTimeout(BRIEFLY).request(request)).cause())
+                    .isEqualTo(Cause.TIMED_OUT);
         }
         RemoteAddress late = RemoteAddress.fromBytes(next(seen));
         if (rebuild) {

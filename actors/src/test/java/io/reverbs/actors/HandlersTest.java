@@ -105,8 +105,10 @@ class HandlersTest extends TwoEngines {
             default -> CompletableFuture.completedStage(request);
         }));
         for (String way : List.of("throws", "fails", "null")) {
-            assertThat(failureOf(session.request(ByteString.fromString(way)))).hasMessageContainingAll("REQUEST_FAILED", way);
+            assertThat(failureOf(session.request(ByteString.fromString(way))))
+                    .hasMessageContainingAll("REQUEST_FAILED", way);
         }
-        assertThat(await(session.request(ByteString.fromString("fine"))).utf8String()).isEqualTo("fine");
+        assertThat(await(session.request(ByteString.fromString("fine"))).utf8String())
+                .isEqualTo("fine");
     }
 }

@@ -46,7 +46,8 @@ class HandshakeTest extends TwoEngines {
 
     private static CompletionStage<Session> dial(Engine from, Engine to, String principal, int lanes) {
         ConnectOptions options = ConnectOptions.from(from.settings());
-        return from.connect(to.address(), "service", ECHO, options.withPrincipal(principal).withLanes(lanes));
+        return from.connect(
+                to.address(), "service", ECHO, options.withPrincipal(principal).withLanes(lanes));
     }
 
     private static void assertRefused(CompletionStage<Session> dial, CloseReason reason, String... words) {
@@ -73,7 +74,8 @@ class HandshakeTest extends TwoEngines {
             puppet.say(new byte[] {1, 2, 3});
             Control foreign = new Control.ForeignHello(puppet.address, 1, ControlCodec.VERSION + 1);
             assertThat(puppet.ask(foreign, Control.Refusal.class).detail()).contains("protocol version differs");
-            assertThat(puppet.ask(puppet.hello(2, "ibverbs"), Control.Refusal.class).detail())
+            assertThat(puppet.ask(puppet.hello(2, "ibverbs"), Control.Refusal.class)
+                            .detail())
                     .contains("reverbs.provider", "ibverbs", "soft");
         }
     }
@@ -122,7 +124,8 @@ class HandshakeTest extends TwoEngines {
         engines[0].bind("service", ECHO);
         assertRefused(dial(engines[2], engines[0], "a", 1), CloseReason.AUTHENTICATION_FAILED, "does not hold");
         assertRefused(dial(engines[3], engines[0], "a", 1), CloseReason.AUTHENTICATION_FAILED, "does not hold");
-        assertThat(await(dial(engines[1], engines[0], "a", 1)).info().principal()).isEqualTo("a");
+        assertThat(await(dial(engines[1], engines[0], "a", 1)).info().principal())
+                .isEqualTo("a");
         Arrays.stream(engines).forEach(engine -> await(engine.stop()));
     }
 
@@ -154,7 +157,8 @@ class HandshakeTest extends TwoEngines {
     @ParameterizedTest
     @CsvSource({"max-sessions, 1", "max-queue-pairs, 2"})
     void aLimitIsNamedSparesOtherPrincipalsAndIsGivenBack(String limit, int lanes) {
-        Engine limited = serving("admission { %s = %d, %s-per-principal = %d }".formatted(limit, 2 * lanes, limit, lanes));
+        Engine limited =
+                serving("admission { %s = %d, %s-per-principal = %d }".formatted(limit, 2 * lanes, limit, lanes));
         Engine caller = engine("");
         await(dial(caller, limited, "a", lanes));
         assertRefused(dial(caller, limited, "a", 1), CloseReason.LIMIT_REACHED, limit + "-per-principal = " + lanes);

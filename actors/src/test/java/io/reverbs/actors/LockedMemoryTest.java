@@ -48,7 +48,8 @@ class LockedMemoryTest extends TwoEngines {
         assertThat(failureOf(session.grant(held.getFirst().all(), GrantTerms.READ)))
                 .hasMessageContainingAll("LIMIT_REACHED", "ulimit -l");
         rebuild(0);
-        assertThat(await(session.request(Payload.of(new byte[2_000_000]))).size()).isEqualTo(2_000_000);
+        assertThat(await(session.request(Payload.of(new byte[2_000_000]))).size())
+                .isEqualTo(2_000_000);
         assertThat(waiting).isNotDone();
 
         held.forEach(Buffer::release);

@@ -33,7 +33,8 @@ class MemoryExamplesTest extends TwoEngines {
         try (Buffer buffer = engine.lease(4096).toCompletableFuture().join()) {
             buffer.putLong(0, 42);
             session.grant(buffer.all(), GrantTerms.READ.withExpiry(Duration.ofSeconds(30)))
-                    .thenCompose(grant -> session.send(Payload.of(grant.address().toBytes())));
+                    .thenCompose(
+                            grant -> session.send(Payload.of(grant.address().toBytes())));
         } // The grant keeps the memory until it ends.
 
         try (Buffer copy = await(server.lease(8))) {

@@ -1,8 +1,8 @@
 package io.reverbs.actors;
 
+import io.reverbs.actors.internal.remoting.ControlEnvelope;
 import io.reverbs.engine.Authenticator;
 import io.reverbs.engine.EngineAddress;
-import io.reverbs.actors.internal.remoting.ControlEnvelope;
 import io.reverbs.engine.internal.control.Challenges;
 import io.reverbs.engine.internal.control.Control;
 import io.reverbs.engine.internal.control.ControlCodec;

@@ -24,7 +24,8 @@ class ShutdownTest extends TwoEngines {
     @Test
     void aStoppedEngineLeavesNoThreadAndItsNameAndDoesNotDisturbAnother() throws InterruptedException {
         connect("", ECHO);
-        ReverbsSettings settings = node.settings(provider() + ", loop.count = 2").withName("passing");
+        ReverbsSettings settings =
+                node.settings(provider() + ", loop.count = 2").withName("passing");
         Engine passing = Reverbs.get(node.system).start(settings);
         await(await(passing.connect(server.address(), "service")).request(HELLO));
         assertThatIllegalStateException()

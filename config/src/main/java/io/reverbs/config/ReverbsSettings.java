@@ -1,7 +1,7 @@
 package io.reverbs.config;
 
-import com.typesafe.config.ConfigException;
 import com.typesafe.config.Config;
+import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigValueFactory;
 import java.math.BigDecimal;

@@ -100,7 +100,8 @@ class RegionAllocatorTest {
             @ForAll @LongRange(min = 1) long length,
             @ForAll @IntRange(min = 0, max = 62) int bits) {
         RegionAllocator huge = new RegionAllocator(start, Long.MAX_VALUE);
-        BigInteger offset = BigInteger.valueOf(-start).shiftRight(bits).shiftLeft(bits).negate();
+        BigInteger offset =
+                BigInteger.valueOf(-start).shiftRight(bits).shiftLeft(bits).negate();
         if (offset.add(BigInteger.valueOf(length)).bitLength() < Long.SIZE) {
             assertThat(huge.allocate(length, 1L << bits)).isEqualTo(new Range(offset.longValueExact(), length));
         } else {

@@ -1,6 +1,5 @@
 package io.reverbs.actors.internal;
 
-import io.reverbs.engine.internal.session.LocalGrant;
 import io.reverbs.actors.Operations;
 import io.reverbs.actors.Payloads;
 import io.reverbs.actors.Session;
@@ -12,6 +11,7 @@ import io.reverbs.engine.GrantTerms;
 import io.reverbs.engine.Message;
 import io.reverbs.engine.Payload;
 import io.reverbs.engine.RemoteAddress;
+import io.reverbs.engine.internal.session.LocalGrant;
 import java.time.Duration;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;

@@ -18,7 +18,9 @@ final class Guest {
 
     static Engine startEngine() {
         Thread.setDefaultUncaughtExceptionHandler((_, failure) -> fail(failure));
-        ActorSystem system = ActorSystem.create("proof", ConfigFactory.parseString("""
+        ActorSystem system = ActorSystem.create(
+                "proof",
+                ConfigFactory.parseString("""
                         pekko.actor.provider = remote
                         pekko.logger-startup-timeout = 5m
                         pekko.remote.startup-timeout = 5m
@@ -26,7 +28,7 @@ final class Guest {
                         pekko.remote.warn-about-direct-use = off
                         pekko.remote.artery.canonical { hostname = "%s", port = %d }
                         """.formatted(variable("SOFTROCE_CONTROL_ADDRESS"), PORT))
-                .withFallback(ConfigFactory.load()));
+                        .withFallback(ConfigFactory.load()));
         // Deadlines are long because a JVM starts slowly under emulation. The queue pair's timers are the defaults.
         return Reverbs.get(system)
                 .start(ReverbsSettings.defaults()
@@ -45,7 +47,8 @@ final class Guest {
     /** Returns when the command has succeeded. */
     static void shell(String command) {
         try {
-            Process process = new ProcessBuilder("sh", "-ec", command).inheritIO().start();
+            Process process =
+                    new ProcessBuilder("sh", "-ec", command).inheritIO().start();
             check(process.onExit().join().exitValue() == 0, "failed: " + command);
         } catch (IOException e) {
             throw new UncheckedIOException(e);

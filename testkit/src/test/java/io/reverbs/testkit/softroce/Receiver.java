@@ -53,7 +53,9 @@ final class Receiver implements SessionHandler {
     static void main(String[] arguments) throws IOException {
         Engine engine = Guest.startEngine();
         try (FileChannel file = FileChannel.open(Path.of(arguments[0]), CREATE, READ, WRITE);
-                Buffer granted = engine.lease(Records.WRITTEN_BYTES + Long.BYTES).toCompletableFuture().join()) {
+                Buffer granted = engine.lease(Records.WRITTEN_BYTES + Long.BYTES)
+                        .toCompletableFuture()
+                        .join()) {
             Receiver receiver = new Receiver(file.map(FileChannel.MapMode.READ_WRITE, 0, 8, Arena.global()), granted);
             engine.bind("records", _ -> receiver);
             SessionEvent.Closed end = receiver.closed.join();
@@ -64,7 +66,9 @@ final class Receiver implements SessionHandler {
 
     @Override
     public void onOpen(LoopSession session) {
-        address = session.grant(granted.all(), GrantTerms.READ_WRITE.withAtomic().withExclusive()).address();
+        address = session.grant(
+                        granted.all(), GrantTerms.READ_WRITE.withAtomic().withExclusive())
+                .address();
     }
 
     @Override

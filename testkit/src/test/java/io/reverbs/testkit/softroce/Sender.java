@@ -54,8 +54,8 @@ final class Sender {
         Guest.shell("tc -s qdisc show dev rdma0 | grep 'dropped [1-9]'; " + Order.STOP_LOSS.command);
         ask(Order.STOP_LOSS);
 
-        CompletableFuture<Void> exhausted = when(event ->
-                        event instanceof SessionEvent.Degraded broken && broken.detail().contains("RETRY_EXCEEDED"))
+        CompletableFuture<Void> exhausted = when(event -> event instanceof SessionEvent.Degraded broken
+                        && broken.detail().contains("RETRY_EXCEEDED"))
                 .thenRunAsync(() -> Guest.shell(Order.STOP_LOSS.command));
         Guest.shell("tc qdisc add dev rdma0 root netem loss 100%");
         roundsUntil(exhausted);
@@ -146,7 +146,8 @@ final class Sender {
 
     /** Returns how many records the receiver has. */
     private long ask(Order order) {
-        ByteBuffer reply = await(session.request(Payload.of(new byte[] {(byte) order.ordinal()}))).asByteBuffer();
+        ByteBuffer reply = await(session.request(Payload.of(new byte[] {(byte) order.ordinal()})))
+                .asByteBuffer();
         long arrived = reply.getLong();
         grant = RemoteAddress.readFrom(reply);
         return arrived;
@@ -172,7 +173,8 @@ final class Sender {
             await(operation);
             return Outcome.DONE;
         } catch (CompletionException wrapper) {
-            if (wrapper.getCause() instanceof OperationException failure && List.of(allowed).contains(failure.cause())) {
+            if (wrapper.getCause() instanceof OperationException failure
+                    && List.of(allowed).contains(failure.cause())) {
                 return failure.outcome();
             }
             throw wrapper;

@@ -1,11 +1,11 @@
 package io.reverbs.engine.internal.control;
 
-import java.util.SequencedMap;
-import java.util.LinkedHashMap;
 import io.reverbs.engine.Authenticator;
 import io.reverbs.engine.EngineAddress;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
+import java.util.LinkedHashMap;
+import java.util.SequencedMap;
 import java.util.random.RandomGenerator;
 
 /** Issues an engine's challenges and knows them again, without keeping anything for those it has challenged. */

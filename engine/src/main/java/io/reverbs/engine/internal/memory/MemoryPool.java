@@ -1,9 +1,5 @@
 package io.reverbs.engine.internal.memory;
 
-import java.util.function.Supplier;
-import java.util.concurrent.CancellationException;
-import java.util.SequencedSet;
-import java.util.LinkedHashSet;
 import io.reverbs.config.MemorySettings;
 import io.reverbs.engine.Cause;
 import io.reverbs.engine.CloseReason;
@@ -16,11 +12,15 @@ import io.reverbs.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.SequencedSet;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -132,7 +132,8 @@ public final class MemoryPool {
             waiting++;
         }
         loop.execute(() -> {
-            Waiter waiter = new Waiter(size, patient, loop.after(settings.leaseTimeout().toNanos()), result);
+            Waiter waiter =
+                    new Waiter(size, patient, loop.after(settings.leaseTimeout().toNanos()), result);
             waiters.add(waiter);
             var _ = result.whenComplete((_, failure) -> {
                 if (failure instanceof CancellationException) {

@@ -1,10 +1,10 @@
 package io.reverbs.engine.internal.memory;
 
-import io.reverbs.verbs.VerbsException;
 import io.reverbs.engine.Cause;
 import io.reverbs.engine.OperationException;
 import io.reverbs.verbs.HugePages;
 import io.reverbs.verbs.ProtectionDomain;
+import io.reverbs.verbs.VerbsException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.LinkedHashSet;

@@ -1,6 +1,5 @@
 package io.reverbs.engine.internal.session;
 
-import java.lang.foreign.MemorySegment;
 import static io.reverbs.verbs.Access.LOCAL_WRITE;
 import static io.reverbs.verbs.Access.REMOTE_ATOMIC;
 import static io.reverbs.verbs.Access.REMOTE_READ;
@@ -12,6 +11,7 @@ import io.reverbs.engine.GrantTerms;
 import io.reverbs.engine.OperationException;
 import io.reverbs.engine.internal.memory.Allocation;
 import io.reverbs.verbs.MemoryRegion;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.List;

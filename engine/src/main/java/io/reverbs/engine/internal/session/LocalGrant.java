@@ -1,6 +1,5 @@
 package io.reverbs.engine.internal.session;
 
-import java.util.function.Consumer;
 import io.reverbs.engine.Grant;
 import io.reverbs.engine.RemoteAddress;
 import io.reverbs.engine.internal.loop.Timer;
@@ -11,6 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A grant at the end that made it. It pins its memory until it is revoked and its last key is dead. */
@@ -59,7 +59,8 @@ public final class LocalGrant implements Grant {
         this.access = access;
         this.windowed = windowed;
         this.exposures = Arrays.asList(new Exposure[session.lanes.length]);
-        this.onRefused = failure -> session.owner.onTrouble("A grant could not be registered, and is withdrawn", failure);
+        this.onRefused =
+                failure -> session.owner.onTrouble("A grant could not be registered, and is withdrawn", failure);
     }
 
     /** Reports, on the loop, whether the device took the grant. Call it in the turn that made the grant. */

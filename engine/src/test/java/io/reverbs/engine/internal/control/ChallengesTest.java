@@ -27,13 +27,16 @@ class ChallengesTest {
         assertThat(challenges.isFresh(proof, 50 + LIFETIME)).isTrue();
         assertThat(challenges.isFresh(proof, 51 + LIFETIME)).isFalse();
         var redated = new Control.Challenge(SERVER, 1, 1, 500, challenge.cookie());
-        assertThat(challenges.isFresh(new Control.Proof(hello, redated, new byte[0]), 500)).isFalse();
+        assertThat(challenges.isFresh(new Control.Proof(hello, redated, new byte[0]), 500))
+                .isFalse();
     }
 
     @Test
     void itHoldsForNoOtherHelloAndNoOtherIncarnation() {
-        assertThat(challenges.isFresh(new Control.Proof(hello(1, "admin"), challenge, new byte[0]), 50)).isFalse();
-        assertThat(new Challenges(SERVER, 3, LIFETIME, new Random(2)).isFresh(proof, 50)).isFalse();
+        assertThat(challenges.isFresh(new Control.Proof(hello(1, "admin"), challenge, new byte[0]), 50))
+                .isFalse();
+        assertThat(new Challenges(SERVER, 3, LIFETIME, new Random(2)).isFresh(proof, 50))
+                .isFalse();
     }
 
     @Test

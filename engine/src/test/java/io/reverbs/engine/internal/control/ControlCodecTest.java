@@ -77,7 +77,8 @@ class ControlCodecTest {
     @Example
     void aHelloOfAnotherVersionIsReadFarEnoughToBeRefused() {
         var hello = new Control.ForeignHello(FROM, 5, ControlCodec.VERSION + 1);
-        assertThat(ControlCodec.decode(Arrays.copyOf(ControlCodec.encode(hello), 500))).isEqualTo(hello);
+        assertThat(ControlCodec.decode(Arrays.copyOf(ControlCodec.encode(hello), 500)))
+                .isEqualTo(hello);
     }
 
     @Example

@@ -33,7 +33,8 @@ class MemoryPoolPropertiesTest {
                 if (lease != null) {
                     long start = lease.allocation().memory().address() - base;
                     assertThat((base + start) % 64).isZero();
-                    assertThat(taken.put(start, start + Math.ceilDiv(step, 64) * 64)).isNull();
+                    assertThat(taken.put(start, start + Math.ceilDiv(step, 64) * 64))
+                            .isNull();
                     held.add(lease);
                 }
             } else if (!held.isEmpty()) {

@@ -1,7 +1,5 @@
 package io.reverbs.engine.internal.session;
 
-import net.jqwik.api.statistics.StatisticsReport;
-import net.jqwik.api.EdgeCasesMode;
 import static io.reverbs.engine.internal.session.ScriptedPeer.bytes;
 import static io.reverbs.engine.internal.session.ScriptedPeer.frame;
 import static net.jqwik.api.Arbitraries.frequencyOf;
@@ -20,11 +18,13 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import net.jqwik.api.Arbitrary;
+import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import net.jqwik.api.Tuple;
 import net.jqwik.api.statistics.Statistics;
+import net.jqwik.api.statistics.StatisticsReport;
 
 /** Packets and control messages that are nearly right, since those get furthest. */
 class HostilePeerTest {
@@ -78,7 +78,10 @@ class HostilePeerTest {
                         Tuple.of(8, frames.map(body -> packet(Wire.DATA, body))),
                         Tuple.of(2, pulls().map(body -> packet(Wire.DATA, body))),
                         Tuple.of(3, notes().map(body -> packet(Wire.NOTES, body))),
-                        Tuple.of(2, combine(frames, integers().between(0, 63), numbers()).as(HostilePeerTest::damaged)),
+                        Tuple.of(
+                                2,
+                                combine(frames, integers().between(0, 63), numbers())
+                                        .as(HostilePeerTest::damaged)),
                         Tuple.of(1, combine(integers().between(0, 2), words()).as(HostilePeerTest::packet)),
                         Tuple.of(1, words().map(all -> new Move("raw " + Arrays.toString(all), peer -> peer.raw(all)))),
                         Tuple.of(1, laneStates()),
@@ -107,7 +110,9 @@ class HostilePeerTest {
     }
 
     private static Arbitrary<byte[]> pulls() {
-        return numbers().map(length -> frame(Wire.PULL, bytes(16).putLong(1).putLong(length).array()));
+        return numbers()
+                .map(length ->
+                        frame(Wire.PULL, bytes(16).putLong(1).putLong(length).array()));
     }
 
     private static Arbitrary<byte[]> notes() {

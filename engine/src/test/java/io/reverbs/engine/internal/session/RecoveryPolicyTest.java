@@ -16,10 +16,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class RecoveryPolicyTest {
-    private final RecoveryPolicy policy = new RecoveryPolicy(ReverbsSettings.defaults().recovery());
+    private final RecoveryPolicy policy =
+            new RecoveryPolicy(ReverbsSettings.defaults().recovery());
 
     private Verdict judge(Status status, int attempts, long second) {
-        return policy.judge(new Breakage(Fault.of(status), attempts, true), Duration.ofSeconds(second).toNanos());
+        return policy.judge(
+                new Breakage(Fault.of(status), attempts, true),
+                Duration.ofSeconds(second).toNanos());
     }
 
     @Test
@@ -59,6 +62,7 @@ class RecoveryPolicyTest {
         Fault fault = Fault.of(Status.RETRY_EXCEEDED);
         assertThat(policy.judge(new Breakage(fault, 2, false), 0)).isInstanceOf(Rebuild.class);
         assertThat(policy.judge(new Breakage(fault, 3, false), 0))
-                .isInstanceOfSatisfying(GiveUp.class, end -> assertThat(end.reason()).isEqualTo(CloseReason.MISCONFIGURED));
+                .isInstanceOfSatisfying(
+                        GiveUp.class, end -> assertThat(end.reason()).isEqualTo(CloseReason.MISCONFIGURED));
     }
 }

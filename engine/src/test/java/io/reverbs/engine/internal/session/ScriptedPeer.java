@@ -124,13 +124,14 @@ final class ScriptedPeer implements SessionOwner, LaneDriver, SessionHandler {
     @Override
     public void connect(QueuePairAddress remote, Report<QueuePair> report) {
         later(report, (QueuePair) Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {QueuePair.class}, (_, method, arguments) ->
-                        switch (method.getName()) {
-                            case "number" -> number;
-                            case "maxInlineBytes" -> 0;
-                            case "post" -> post((SendBatch) arguments[0]);
-                            default -> throw new UnsupportedOperationException(method.getName());
-                        }));
+                getClass().getClassLoader(),
+                new Class<?>[] {QueuePair.class},
+                (_, method, arguments) -> switch (method.getName()) {
+                    case "number" -> number;
+                    case "maxInlineBytes" -> 0;
+                    case "post" -> post((SendBatch) arguments[0]);
+                    default -> throw new UnsupportedOperationException(method.getName());
+                }));
     }
 
     @Override
