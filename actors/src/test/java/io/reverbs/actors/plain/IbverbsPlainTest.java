@@ -132,14 +132,14 @@ class IbverbsPlainTest extends PlainContract {
             echo.run();
         } while (!connects.stream().allMatch(CompletableFuture::isDone));
 
-        // The margin is for closing 200 queue pairs under emulation.
-        assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(timeout.plusSeconds(45));
+        assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(timeout.plus(PATIENCE));
         assertThat(connects)
                 .allSatisfy(connect -> assertThat(connect.exceptionNow())
                         .isInstanceOfSatisfying(
                                 ConnectionException.class,
                                 failure -> assertThat(failure.reason()).isIn(Reason.ADDRESS, Reason.TIMEOUT)));
         assertThat(await(session.status()).lanes()).containsExactly(new SessionStatus.Lane(0, true));
+        connections.forEach(connection -> await(connection.whenClosed()));
         assertThat(client.stats().queuePairs()).isOne();
     }
 }

@@ -26,7 +26,7 @@ public final class Pairings implements AutoCloseable {
         return door == null ? "direct" : "rdma-cm";
     }
 
-    /** @param outgoing whether this end opened the session */
+    /** For one lane of a session that this end opened, if {@code outgoing}, or accepted. */
     public Pairing forLane(boolean outgoing, RandomGenerator random) {
         return door == null ? new DirectPairing() : new CmPairing(door, outgoing, random);
     }

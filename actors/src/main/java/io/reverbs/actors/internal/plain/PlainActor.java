@@ -16,6 +16,7 @@ import org.apache.pekko.actor.typed.PostStop;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 
 /** Owns a plain connection, and takes it through its states. Posts and completions pass it by. */
+@SuppressWarnings("serial") // Pekko's function types are Serializable, and these are never serialised.
 final class PlainActor {
     sealed interface Command extends DeadLetterSuppression, NoSerializationVerificationNeeded {}
 

@@ -90,6 +90,7 @@ final class PlainHandle implements PlainConnection {
         return replies.whenClosed();
     }
 
+    @SuppressWarnings("serial") // Pekko's function types are Serializable, and these are never serialised.
     private Source<CompletionBatch, NotUsed> firstStream() {
         return Source.unfoldAsync(
                         NotUsed.notUsed(),

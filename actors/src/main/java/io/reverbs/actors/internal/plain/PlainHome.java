@@ -57,7 +57,7 @@ public final class PlainHome {
         return new ConnectionException(reason, reason + " (" + detail + suffix + ")", 0, PrivateData.NONE, failure);
     }
 
-    /** @param spawn starts an actor on this loop */
+    /** Makes the queue pair, then has {@code spawn} start its actor on this loop. */
     public void start(PlainSpec spec, Consumer<Behavior<?>> spawn) {
         steps.add(
                 () -> new PlainQueuePair(site, spec),
@@ -113,11 +113,12 @@ public final class PlainHome {
     }
 
     void connect(ConnectSpec spec, CompletableFuture<PrivateData> reply) {
-        connectBy(reply, () -> resources().connect(spec, data -> replies.give(reply, data), this::endSoon));
+        connectBy(reply, () -> resources().connect(spec, data -> replies.give(reply, data), onEnded(reply)));
     }
 
     void accept(ConnectionRequest request, PrivateData data, CompletableFuture<Done> reply) {
-        connectBy(reply, () -> resources().accept(request, data, _ -> replies.give(reply, Done.done()), this::endSoon));
+        connectBy(
+                reply, () -> resources().accept(request, data, _ -> replies.give(reply, Done.done()), onEnded(reply)));
     }
 
     void onFailedRequest(Status status) {
@@ -137,8 +138,12 @@ public final class PlainHome {
         }
     }
 
-    private void endSoon(ConnectionException why) {
-        loop.execute(() -> end(why));
+    /** A failed connect is told at once: its deadline does not allow for taking the queue pair down. */
+    private Consumer<ConnectionException> onEnded(CompletableFuture<?> reply) {
+        return why -> loop.execute(() -> {
+            end(why);
+            replies.fail(reply, requireNonNull(cause));
+        });
     }
 
     /** The device's refusal leaves the queue pair half way. Any other failure has changed nothing. */

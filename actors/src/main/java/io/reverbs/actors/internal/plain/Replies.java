@@ -9,6 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The stages of one connection, completed off the loop. Its end fails those still open. Safe on any thread. */
+@SuppressWarnings("CollectionUndefinedEquality") // Futures are equal by identity, as wanted.
 final class Replies {
     private final Loop loop;
     private final Set<CompletableFuture<?>> open = ConcurrentHashMap.newKeySet();
