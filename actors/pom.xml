@@ -48,5 +48,10 @@
       <artifactId>pekko-actor-testkit-typed_2.13</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.pekko</groupId>
+      <artifactId>pekko-cluster-typed_2.13</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -429,7 +429,9 @@ public final class SessionMachine {
         } else if (closed.reason() == CloseReason.PEER_RESTARTED || closed.reason() == CloseReason.PEER_CLOSED) {
             end(closed.reason(), closed.detail());
         } else {
-            end(CloseReason.PEER_CLOSED, "the peer ended the session as " + closed.reason() + ": " + closed.detail());
+            // Either end may be the first to hear that the cluster has parted them.
+            boolean parted = closed.reason() == CloseReason.MEMBER_REMOVED;
+            end(parted ? CloseReason.MEMBER_REMOVED : CloseReason.PEER_CLOSED, "the peer ended the session as " + closed.reason() + ": " + closed.detail());
         }
     }
 
