@@ -2,12 +2,14 @@ package io.reverbs.actors.internal.remoting;
 
 import io.reverbs.actors.internal.Environment.Inbox;
 import io.reverbs.engine.EngineAddress;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.pekko.actor.AbstractActor;
 import org.apache.pekko.actor.ActorRef;
 import org.apache.pekko.actor.ExtendedActorSystem;
 import org.apache.pekko.actor.Props;
+import org.apache.pekko.actor.typed.javadsl.Receive;
 
 /** An actor system's one door for control messages, at the same path on every node. */
 public final class Remoting {
@@ -36,9 +38,9 @@ public final class Remoting {
         engines.remove(name, inbox);
     }
 
-    void send(EngineAddress to, byte[] message) {
+    void send(EngineAddress to, List<byte[]> messages) {
         system.actorSelection(to.system() + "/system/" + DOOR)
-                .tell(new ControlEnvelope(to.name(), message), ActorRef.noSender());
+                .tell(new ControlEnvelope(to.name(), messages), ActorRef.noSender());
     }
 
     static final class Door extends AbstractActor {
@@ -54,7 +56,7 @@ public final class Remoting {
                     .match(ControlEnvelope.class, envelope -> {
                         Inbox inbox = engines.get(envelope.engine());
                         if (inbox != null) {
-                            inbox.onControl(envelope.message());
+                            envelope.messages().forEach(inbox::onControl);
                         }
                     })
                     .build();

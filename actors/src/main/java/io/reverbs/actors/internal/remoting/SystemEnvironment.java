@@ -2,6 +2,7 @@ package io.reverbs.actors.internal.remoting;
 
 import io.reverbs.actors.Engine;
 import io.reverbs.actors.internal.Environment;
+import io.reverbs.actors.internal.Environment.Inbox;
 import io.reverbs.actors.internal.loop.Loop;
 import io.reverbs.actors.internal.loop.ThreadLoop;
 import io.reverbs.config.ReverbsSettings;
@@ -12,7 +13,9 @@ import io.reverbs.verbs.soft.SoftProvider;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.security.SecureRandom;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -38,6 +41,7 @@ public final class SystemEnvironment implements Environment {
     private final long origin = System.nanoTime();
     private final ThreadPoolExecutor blocking;
     private final ThreadPoolExecutor storage;
+    private final List<ControlBatcher> batchers = new CopyOnWriteArrayList<>();
     private volatile @Nullable Inbox inbox;
 
     public SystemEnvironment(
@@ -89,8 +93,10 @@ public final class SystemEnvironment implements Environment {
 
     @Override
     public Loop newLoop(int index) {
-        return ThreadLoop.start(
+        Loop loop = ThreadLoop.start(
                 this, threadName("loop-" + index), settings.loop().spin(), origin);
+        batchers.add(new ControlBatcher(loop, remoting::send));
+        return loop;
     }
 
     @Override
@@ -110,7 +116,13 @@ public final class SystemEnvironment implements Environment {
 
     @Override
     public void sendControl(EngineAddress to, byte[] message) {
-        remoting.send(to, message);
+        for (ControlBatcher batcher : batchers) {
+            if (batcher.loop.isCurrentThread()) {
+                batcher.add(to, message);
+                return;
+            }
+        }
+        remoting.send(to, List.of(message));
     }
 
     @Override
