@@ -4,6 +4,7 @@ import io.reverbs.actors.Engine;
 import io.reverbs.actors.Reverbs;
 import io.reverbs.benchmarks.harness.Api;
 import io.reverbs.benchmarks.harness.Load;
+import io.reverbs.benchmarks.harness.Result;
 import io.reverbs.benchmarks.harness.Subject;
 import io.reverbs.benchmarks.harness.Trial;
 import io.reverbs.benchmarks.harness.Workload;
@@ -70,9 +71,17 @@ public abstract class ReverbsSubject implements Subject {
         if (trial.api() == Api.STREAM) {
             return Workload.REQUEST_REPLY.contains(workload) && trial.sessions() == 1;
         }
+        if (workload.equals(Workloads.SCALE)) {
+            return trial.api() == Api.LOOP && trial.depth() == 1;
+        }
         return Workload.REQUEST_REPLY.contains(workload)
                 || (Workloads.ALL.contains(workload)
                         && (trial.depth() == 1 || !Workloads.LIFECYCLE.contains(workload)));
+    }
+
+    @Override
+    public Result run(Trial trial) throws Exception {
+        return trial.workload().equals(Workloads.SCALE) ? Scale.measure(this, trial) : Subject.super.run(trial);
     }
 
     @Override

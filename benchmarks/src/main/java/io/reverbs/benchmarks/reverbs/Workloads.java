@@ -21,7 +21,10 @@ public final class Workloads {
     /** From forcing a queue pair into the error state to the reply to a request on its successor. */
     public static final Workload REBUILD = new Workload("rebuild", 64, 1, 1, 0, Figure.P50);
 
-    public static final List<Workload> ALL = List.of(MESSAGE, READ, WRITE, ATOMIC, CHAIN, GRANT, CONNECT, REBUILD);
+    /** What a server pays to hold {@code --sessions} idle sessions, to open them, and to rebuild all at once. */
+    public static final Workload SCALE = new Workload("scale", 64, 1, 1, 0, Figure.CORES);
+
+    public static final List<Workload> ALL = List.of(MESSAGE, READ, WRITE, ATOMIC, CHAIN, GRANT, CONNECT, REBUILD, SCALE);
 
     static final List<Workload> ONE_SIDED = List.of(READ, WRITE, ATOMIC, CHAIN);
     static final List<Workload> LIFECYCLE = List.of(GRANT, CONNECT, REBUILD);
