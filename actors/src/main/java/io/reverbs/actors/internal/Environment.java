@@ -36,6 +36,11 @@ public interface Environment {
         runBlocking(work);
     }
 
+    /** Runs a step in the life of one of that loop's queue pairs, which on a real device blocks. */
+    default void runTransition(Loop loop, Runnable step) {
+        runBlocking(step);
+    }
+
     /** Runs users' callbacks. */
     void runCallback(Runnable callback);
 

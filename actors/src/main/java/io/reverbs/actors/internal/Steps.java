@@ -1,22 +1,22 @@
 package io.reverbs.actors.internal;
 
-import io.reverbs.engine.internal.loop.LoopHost;
+import io.reverbs.actors.internal.loop.Loop;
 import java.util.ArrayDeque;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Blocking calls on one resource: asked for on a loop, and taken off it, one at a time and in order. */
 public final class Steps {
-    private final LoopHost loop;
+    private final Loop loop;
     private final ArrayDeque<Runnable> waiting = new ArrayDeque<>(2);
 
-    public Steps(LoopHost loop) {
+    public Steps(Loop loop) {
         this.loop = loop;
     }
 
     /** One of the two outcomes runs on the loop. */
     public <T> void add(Supplier<T> work, Consumer<T> done, Consumer<RuntimeException> failed) {
-        waiting.add(() -> loop.offload(
+        waiting.add(() -> loop.transition(
                 work,
                 result -> {
                     next();

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -74,7 +75,16 @@ public abstract class Loop extends LoopHost {
 
     @Override
     public final <T> void offload(Supplier<T> work, Consumer<T> done, Consumer<RuntimeException> failed) {
-        environment.runBlocking(() -> {
+        runOn(environment::runBlocking, work, done, failed);
+    }
+
+    /** As {@link #offload}, for a step in the life of a queue pair. */
+    public final <T> void transition(Supplier<T> work, Consumer<T> done, Consumer<RuntimeException> failed) {
+        runOn(step -> environment.runTransition(this, step), work, done, failed);
+    }
+
+    private <T> void runOn(Executor executor, Supplier<T> work, Consumer<T> done, Consumer<RuntimeException> failed) {
+        executor.execute(() -> {
             try {
                 T result = work.get();
                 execute(() -> done.accept(result));

@@ -109,6 +109,12 @@ public final class SystemEnvironment implements Environment {
         storage.execute(work);
     }
 
+    /** The soft provider's steps never block, and from other threads they would only queue for the loop's own lock. */
+    @Override
+    public void runTransition(Loop loop, Runnable step) {
+        (provider instanceof SoftProvider ? loop : blocking).execute(step);
+    }
+
     @Override
     public void runCallback(Runnable callback) {
         system.dispatcher().execute(callback);
