@@ -34,6 +34,7 @@ final class Machines {
                 heartbeat-interval = 30ms, heartbeat-timeout = 120ms }
                 recovery { deadline = %s, drain-timeout = 10ms, min-backoff = 1ms, max-backoff = 20ms
                 control-retry = 3ms, rejected-budget = %d, local-error-budget = %d }
+                endpoint { idle-timeout = %s, retry-after = 10ms }
                 memory { slab-size = 64KiB, max-size = %s, lease-timeout = 50ms, leak-detection = off }""",
                 name,
                 run.pick(List.of(4, 5, 16, 128)),
@@ -50,6 +51,7 @@ final class Machines {
                 run.pick(List.of("100ms", "10s", "10s")),
                 run.pick(List.of(16, 1000)),
                 run.pick(List.of(3, 1000, 1000)),
+                run.pick(List.of("1ms", "10ms", "5m")),
                 run.pick(List.of("64KiB", "128KiB", "8MiB", "8MiB", "8MiB")));
     }
 }

@@ -52,6 +52,7 @@ final class Run {
         all.add(new Conversation(this, "first"));
         all.add(new Conversation(this, "second"));
         all.add(new Echoes(this));
+        all.add(new Endpoints(this));
         return all;
     }
 
