@@ -204,10 +204,17 @@ final class Peer {
     private void open(SessionHome.Agreement agreement, CompletableFuture<Session> established) {
         noteIncarnation(agreement.info().peerIncarnation());
         SessionHome session = peers.house(agreement, established);
-        sessions.put(agreement.key(), session);
+        // An engine that calls itself has both ends of the session, and files the second under the key reversed.
+        SessionKey key = agreement.key();
+        boolean second = address.equals(engine.address) && agreement.info().outgoing();
+        SessionKey filed = second ? new SessionKey(key.acceptance(), key.attempt()) : key;
+        if (second && sessions.get(key) instanceof SessionHome first) {
+            first.pairWith(session);
+        }
+        sessions.put(filed, session);
         var _ = session.released.thenRunAsync(
                 () -> {
-                    sessions.remove(agreement.key());
+                    sessions.remove(filed);
                     if (!agreement.info().outgoing()) {
                         accepted.remove(agreement.key().attempt());
                     }

@@ -45,6 +45,7 @@ final class SessionHome implements SessionOwner {
     private final CompletableFuture<Session> established;
     private @Nullable SessionMachine machine;
     private volatile @Nullable Session handle;
+    private volatile @Nullable SessionHome twin;
     private volatile boolean opening = true;
     private SessionEvent.@Nullable Closed closure;
 
@@ -69,6 +70,12 @@ final class SessionHome implements SessionOwner {
         seat.load.incrementAndGet();
         engine.sessions.add(this);
         supervisor.tell(new SessionSupervisor.Open(this));
+    }
+
+    /** On any thread: the other end is in this engine too, where a key could not tell the two apart. */
+    void pairWith(SessionHome other) {
+        twin = other;
+        other.twin = this;
     }
 
     /** On any thread. */
@@ -148,7 +155,11 @@ final class SessionHome implements SessionOwner {
 
     @Override
     public void send(Control message) {
-        engine.send(info.peer(), message);
+        if (twin instanceof SessionHome other && message instanceof Control.OfSession ofSession) {
+            other.deliver(ofSession);
+        } else {
+            engine.send(info.peer(), message);
+        }
     }
 
     @Override
