@@ -108,7 +108,7 @@ final class Endpoints implements Activity {
             ByteBuffer message = ByteBuffer.allocate(4 + run.anyScale(1000))
                     .put((byte) directions.indexOf(this))
                     .putInt(sent.size());
-            Ledger.Entry entry = run.ledger.begin("endpoint's message to " + to, run.host(from), timeout);
+            Ledger.Entry entry = run.ledger.begin("endpoint's message to " + to, run.host(from), timeout).offLoop();
             sent.add(entry);
             open++;
             Objects.requireNonNull(endpoints.get(from))

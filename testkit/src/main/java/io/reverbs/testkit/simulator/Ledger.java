@@ -21,12 +21,19 @@ final class Ledger {
         private final long number = ++operations;
         private final Host host;
         private final long deadline;
+        private long lateStartNanos;
         private @Nullable Outcome outcome;
 
         private Entry(String what, Host host, Duration timeout) {
             this.what = what;
             this.host = host;
             this.deadline = world.now() + timeout.toNanos();
+        }
+
+        /** Its time starts when a loop takes it, which a frozen process puts off. */
+        Entry offLoop() {
+            lateStartNanos = deadline - world.now();
+            return this;
         }
 
         /** Null while it is open. */
@@ -41,7 +48,7 @@ final class Ledger {
             world.detail(() -> this + " ends as " + (cause == null ? "DONE" : cause.getMessage()));
             if (outcome != null) {
                 world.violation(this + " ended twice");
-            } else if (world.now() > Math.max(deadline, host.hinderedUntil()) + GRACE_NANOS) {
+            } else if (world.now() > Math.max(deadline, host.hinderedUntil() + lateStartNanos) + GRACE_NANOS) {
                 world.violation(this + " ended " + Duration.ofNanos(world.now() - deadline) + " after its deadline");
             } else if (cause != null && !(cause instanceof OperationException)) {
                 world.violation(this + " failed with no typed cause: " + LogTap.describe(cause));
