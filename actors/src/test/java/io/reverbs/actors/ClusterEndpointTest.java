@@ -8,9 +8,12 @@ import io.reverbs.actors.endpoint.ClusterPeers;
 import io.reverbs.actors.endpoint.Destination;
 import io.reverbs.actors.endpoint.Endpoint;
 import io.reverbs.engine.CloseReason;
+import io.reverbs.engine.EngineAddress;
 import io.reverbs.engine.SessionEvent;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import org.apache.pekko.actor.testkit.typed.javadsl.TestProbe;
 import org.apache.pekko.actor.typed.javadsl.Adapter;
 import org.apache.pekko.actor.typed.receptionist.Receptionist;
@@ -60,12 +63,14 @@ class ClusterEndpointTest {
             assertThat(peers.all()).containsExactlyInAnyOrder(client.address(), server.address());
             return assertThat(await(peers.find(KEY, PATIENCE))).containsExactly(server.address());
         });
-        assertThat(peers.withRole("store")).containsExactly(server.address());
+        List<EngineAddress> stores = peers.withRole("store");
+        assertThat(stores).containsExactly(server.address());
         assertThat(peers.of(cluster.selfMember())).isEqualTo(client.address());
         assertThat(await(ClusterPeers.create(store.system, server.settings().name()).find(KEY, PATIENCE)))
                 .containsExactly(server.address());
-        Destination echo = Endpoint.client(client, "echo").to(peers.withRole("store").getFirst());
-        assertThat(await(echo.request(ByteString.fromString("hi"))).utf8String()).isEqualTo("hi");
+        Destination echo = Endpoint.client(client, "echo").to(server.address());
+        CompletionStage<ByteString> reply = echo.request(ByteString.fromString("hi"));
+        assertThat(await(reply).utf8String()).isEqualTo("hi");
         events.expectMessageClass(SessionEvent.Established.class, PATIENCE);
 
         cluster.down(Cluster.get(store.system).selfAddress());

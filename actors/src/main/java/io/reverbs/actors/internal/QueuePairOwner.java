@@ -12,7 +12,7 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A lane's queue pair. Its steps are asked for on the loop and taken off it, one at a time. */
+/** A lane's queue pair. Its steps are asked for on the loop and taken one at a time. */
 final class QueuePairOwner implements LaneDriver {
     private static final int PSN_RANGE = 1 << 24;
 

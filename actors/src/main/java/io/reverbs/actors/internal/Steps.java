@@ -5,7 +5,7 @@ import java.util.ArrayDeque;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** Blocking calls on one resource: asked for on a loop, and taken off it, one at a time and in order. */
+/** Calls on one queue pair: asked for on a loop, and taken one at a time and in order, off it if they can block. */
 public final class Steps {
     private final Loop loop;
     private final ArrayDeque<Runnable> waiting = new ArrayDeque<>(2);
