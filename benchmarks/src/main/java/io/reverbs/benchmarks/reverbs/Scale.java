@@ -67,7 +67,8 @@ final class Scale {
         figures.put("idle_percent_of_core", idlePercent(server));
         figures.put("idle_percent_with_none", idleBefore);
         double heap = (server.number("heap") - heapBefore) / 1024 / trial.sessions();
-        double offHeap = (server.number("native") - nativeBefore) / 1024 / trial.sessions();
+        // What the runtime gives back meanwhile must not be set against the heap.
+        double offHeap = Math.max(0, server.number("native") - nativeBefore) / 1024 / trial.sessions();
         figures.put("kib_per_session", heap + offHeap);
         figures.put("heap_kib_per_session", heap);
 
