@@ -147,8 +147,12 @@ class ArchitectureTest {
     }
 
     @Test
-    void thereIsNoMutableStaticState() {
+    void everyStaticFieldIsFinal() {
         fields().that().areStatic().should().beFinal().check(MAIN);
+    }
+
+    @Test
+    void noStaticFieldStartsAsAMutableContainer() {
         noClasses()
                 .should()
                 .accessTargetWhere(describe(

@@ -16,7 +16,11 @@ final class ConfigFile {
 
     private ConfigFile() {}
 
-    /** @throws IllegalArgumentException with the cause and the remedy, and with no text from the file */
+    /**
+     * Empty for a Pekko configuration that leaves Reverbs at its defaults.
+     *
+     * @throws IllegalArgumentException with the cause and the remedy, and with no text from the file
+     */
     static Config read(Path file) {
         if (!Files.exists(file) || Files.isDirectory(file)) {
             throw new IllegalArgumentException(file + ": no such file; give --config the path of a HOCON file");
@@ -24,9 +28,12 @@ final class ConfigFile {
         try {
             Config parsed = ConfigFactory.parseFile(
                     file.toFile(), ConfigParseOptions.defaults().setAllowMissing(false));
-            if (!parsed.root().containsKey(ROOT)) {
+            if (!parsed.root().containsKey(ROOT) && !parsed.root().containsKey("pekko")) {
                 throw new IllegalArgumentException(
                         file + " has no 'reverbs' block; check its spelling, and that " + FORM);
+            }
+            if (!parsed.root().containsKey(ROOT)) {
+                return ConfigFactory.empty();
             }
             // The rest of the file may well need variables that only its own host has.
             return parsed.withFallback(ConfigFactory.defaultReference())

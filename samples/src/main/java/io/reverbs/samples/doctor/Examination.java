@@ -4,6 +4,7 @@ import static io.reverbs.samples.doctor.Report.Verdict.NOTE;
 import static io.reverbs.samples.doctor.Report.Verdict.OK;
 import static io.reverbs.samples.doctor.Report.Verdict.PROBLEM;
 
+import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import io.reverbs.config.IbverbsSettings;
 import io.reverbs.config.InvalidSettingsException;
@@ -41,7 +42,11 @@ final class Examination {
     Report run(Optional<Path> file) {
         ReverbsSettings settings;
         try {
-            settings = ReverbsSettings.create(file.map(ConfigFile::read).orElseGet(ConfigFactory::load));
+            Config given = file.map(ConfigFile::read).orElseGet(ConfigFactory::load);
+            if (given.isEmpty()) {
+                add(NOTE, "settings", "the file has no 'reverbs' block, so the defaults apply");
+            }
+            settings = ReverbsSettings.create(given);
         } catch (InvalidSettingsException invalid) {
             invalid.problems().forEach(problem -> add(PROBLEM, "settings", problem));
             return report(null, null);

@@ -77,6 +77,17 @@ class DoctorTest {
                 .doesNotContain("hunter2");
     }
 
+    @Test
+    void aPekkoFileWithNoReverbsBlockMeansTheDefaultsAndSaysSo() {
+        var problem = new UnavailableException(Step.DEVICE, "Looking", 19, "there is none");
+        Host host = host("", new Survey(List.of(), Optional.empty(), Optional.of(problem)));
+
+        Report report = new Examination(_ -> host, _ -> "moved").run(Optional.of(Path.of("cluster/node1.conf")));
+
+        assertThat(report.healthy()).isTrue();
+        assertThat(report.findings().getFirst().text()).contains("no 'reverbs' block");
+    }
+
     @ParameterizedTest
     @CsvSource({
         "LIBRARY,    '',   name = a,                    true,  soft",
