@@ -54,7 +54,9 @@ class ClusterEndpointTest {
         cluster.join(cluster.selfAddress());
         Cluster.get(store.system).join(cluster.selfAddress());
         var typed = Adapter.toTyped(store.system);
-        typed.receptionist().tell(Receptionist.register(KEY, TestProbe.create(String.class, typed).ref()));
+        typed.receptionist()
+                .tell(Receptionist.register(
+                        KEY, TestProbe.create(String.class, typed).ref()));
         ClusterPeers peers = ClusterPeers.create(front.system, server.settings().name());
         TestProbe<SessionEvent> events = TestProbe.create(Adapter.toTyped(front.system));
         client.watch(events.ref()::tell);
@@ -66,7 +68,8 @@ class ClusterEndpointTest {
         List<EngineAddress> stores = peers.withRole("store");
         assertThat(stores).containsExactly(server.address());
         assertThat(peers.of(cluster.selfMember())).isEqualTo(client.address());
-        assertThat(await(ClusterPeers.create(store.system, server.settings().name()).find(KEY, PATIENCE)))
+        assertThat(await(ClusterPeers.create(store.system, server.settings().name())
+                        .find(KEY, PATIENCE)))
                 .containsExactly(server.address());
         Destination echo = Endpoint.client(client, "echo").to(server.address());
         CompletionStage<ByteString> reply = echo.request(ByteString.fromString("hi"));
@@ -75,7 +78,8 @@ class ClusterEndpointTest {
 
         cluster.down(Cluster.get(store.system).selfAddress());
 
-        assertThat(events.expectMessageClass(SessionEvent.Closed.class, PATIENCE).reason())
+        assertThat(events.expectMessageClass(SessionEvent.Closed.class, PATIENCE)
+                        .reason())
                 .isEqualTo(CloseReason.MEMBER_REMOVED);
         assertThatThrownBy(() -> await(echo.session())).hasMessageContaining("MEMBER_REMOVED");
         events.awaitAssert(PATIENCE, () -> assertThat(peers.all()).containsExactly(client.address()));

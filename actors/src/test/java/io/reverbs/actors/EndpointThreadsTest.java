@@ -42,7 +42,8 @@ class EndpointThreadsTest {
                 }
             }
         });
-        Destination sink = Endpoint.client(node.engine("provider = soft, loop.count = 2"), "sink").to(server.address());
+        Destination sink = Endpoint.client(node.engine("provider = soft, loop.count = 2"), "sink")
+                .to(server.address());
 
         IntStream.range(0, SENDERS)
                 .mapToObj(sender -> CompletableFuture.runAsync(() -> send(sink, sender), Thread.ofPlatform()::start))
@@ -50,7 +51,9 @@ class EndpointThreadsTest {
                 .forEach(Node::await);
 
         assertThat(received).hasSize(SENDERS * MESSAGES).doesNotHaveDuplicates();
-        IntStream.range(0, SENDERS).forEach(sender -> assertThat(received.stream().filter(n -> n / MESSAGES == sender)).isSorted());
+        IntStream.range(0, SENDERS)
+                .forEach(sender -> assertThat(received.stream().filter(n -> n / MESSAGES == sender))
+                        .isSorted());
         assertThat(server.stats().count(Counter.SESSIONS_OPENED)).isGreaterThan(2);
     }
 

@@ -70,7 +70,11 @@ public final class ClusterPeers {
 
     /** The engines of a listing, for an actor that subscribes to the receptionist itself. */
     public <T> List<EngineAddress> of(Receptionist.Listing listing, ServiceKey<T> key) {
-        return listing.getServiceInstances(key).stream().map(this::of).distinct().sorted().toList();
+        return listing.getServiceInstances(key).stream()
+                .map(this::of)
+                .distinct()
+                .sorted()
+                .toList();
     }
 
     private List<EngineAddress> members(Predicate<Member> wanted) {

@@ -93,7 +93,8 @@ final class Scale {
 
     /** Over whole heartbeat intervals, so that each session beats equally often. */
     private double idlePercent(Member server) throws IOException, InterruptedException {
-        double interval = ReverbsSettings.defaults().session().heartbeatInterval().toMillis() / 1e3;
+        double interval =
+                ReverbsSettings.defaults().session().heartbeatInterval().toMillis() / 1e3;
         double before = server.number("cpu");
         long start = System.nanoTime();
         rest(Math.ceil(trial.timing().duration() / interval) * interval);

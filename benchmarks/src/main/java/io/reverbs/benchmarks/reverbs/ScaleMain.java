@@ -85,7 +85,8 @@ final class ScaleMain {
             case "break" -> time(engine.sessions(), this::breakAndUse);
             case "close" -> time(engine.sessions(), Session::close);
             case "count" -> engine.sessions().size();
-            case "cpu" -> ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getProcessCpuTime() / 1e9;
+            case "cpu" ->
+                ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getProcessCpuTime() / 1e9;
             case "heap" -> liveHeap();
             case "native" -> residentBeyondTheRuntime();
             default -> throw new IllegalArgumentException("No such command: " + command[0]);
@@ -129,11 +130,16 @@ final class ScaleMain {
     /** Resident bytes, less compiled code and classes, once the allocator has given back what is free. */
     private static long residentBeyondTheRuntime() throws IOException, JMException {
         ManagementFactory.getPlatformMBeanServer()
-                .invoke(new ObjectName("com.sun.management:type=DiagnosticCommand"), "systemTrimNativeHeap", null, null);
+                .invoke(
+                        new ObjectName("com.sun.management:type=DiagnosticCommand"),
+                        "systemTrimNativeHeap",
+                        null,
+                        null);
         long kibibytes = Files.readAllLines(Path.of("/proc/self/status")).stream()
                 .filter(line -> line.startsWith("RssAnon:") || line.startsWith("RssShmem:"))
                 .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
                 .sum();
-        return kibibytes * 1024 - ManagementFactory.getMemoryMXBean().getNonHeapMemoryUsage().getUsed();
+        return kibibytes * 1024
+                - ManagementFactory.getMemoryMXBean().getNonHeapMemoryUsage().getUsed();
     }
 }

@@ -24,7 +24,8 @@ public final class Workloads {
     /** What a server pays to hold {@code --sessions} idle sessions, to open them, and to rebuild all at once. */
     public static final Workload SCALE = new Workload("scale", 64, 1, 1, 0, Figure.CORES);
 
-    public static final List<Workload> ALL = List.of(MESSAGE, READ, WRITE, ATOMIC, CHAIN, GRANT, CONNECT, REBUILD, SCALE);
+    public static final List<Workload> ALL =
+            List.of(MESSAGE, READ, WRITE, ATOMIC, CHAIN, GRANT, CONNECT, REBUILD, SCALE);
 
     static final List<Workload> ONE_SIDED = List.of(READ, WRITE, ATOMIC, CHAIN);
     static final List<Workload> LIFECYCLE = List.of(GRANT, CONNECT, REBUILD);

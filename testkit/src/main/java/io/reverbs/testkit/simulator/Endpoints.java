@@ -62,8 +62,8 @@ final class Endpoints implements Activity {
     @Override
     public void check() {
         directions.forEach(Direction::check);
-        endpoints.forEach((node, endpoint) ->
-                run.require(endpoint.peers().isEmpty(), () -> "the endpoint of " + node + " has not forgotten its peers"));
+        endpoints.forEach((node, endpoint) -> run.require(
+                endpoint.peers().isEmpty(), () -> "the endpoint of " + node + " has not forgotten its peers"));
     }
 
     @Override
@@ -108,7 +108,9 @@ final class Endpoints implements Activity {
             ByteBuffer message = ByteBuffer.allocate(4 + run.anyScale(1000))
                     .put((byte) directions.indexOf(this))
                     .putInt(sent.size());
-            Ledger.Entry entry = run.ledger.begin("endpoint's message to " + to, run.host(from), timeout).offLoop();
+            Ledger.Entry entry = run.ledger
+                    .begin("endpoint's message to " + to, run.host(from), timeout)
+                    .offLoop();
             sent.add(entry);
             open++;
             Objects.requireNonNull(endpoints.get(from))

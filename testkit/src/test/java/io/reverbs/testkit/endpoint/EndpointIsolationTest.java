@@ -44,7 +44,9 @@ class EndpointIsolationTest {
         this.fabric = fabric;
         server = new Party(fabric, "server", "loop.receive-depth = 16, recovery.deadline = 1s");
         odd = new Party(fabric, "odd", "");
-        others = IntStream.range(0, 9).mapToObj(i -> new Party(fabric, "client-" + i, "")).toList();
+        others = IntStream.range(0, 9)
+                .mapToObj(i -> new Party(fabric, "client-" + i, ""))
+                .toList();
         others.forEach(client -> fabric.await(client.ask(server, "hello")));
         fabric.await(odd.ask(server, "hello"));
         others.forEach(client -> loads.add(keepAsking(client, server)));
@@ -55,7 +57,9 @@ class EndpointIsolationTest {
     void aClientThatDiesMidTransferFailsOnlyItsOwnOperations() {
         var doomed = server.to(odd).request(ByteString.fromArrayUnsafe(new byte[16 * BULK]));
         odd.to(server).send(ByteString.fromArrayUnsafe(new byte[16 * BULK]));
-        fabric.runUntil("the transfer to be under way", () -> server.node.engine().stats().count(Counter.BYTES_RECEIVED) > BULK);
+        fabric.runUntil(
+                "the transfer to be under way",
+                () -> server.node.engine().stats().count(Counter.BYTES_RECEIVED) > BULK);
         odd.node.crash();
 
         assertThat(fabric.awaitFailure(doomed).closeReason()).contains(CloseReason.PEER_UNREACHABLE);
@@ -82,7 +86,8 @@ class EndpointIsolationTest {
             }
             assertThat(target.getLong(0)).isZero();
         }
-        assertThat(odd.node.engine().stats().count(Counter.ERRORS_PEER_REJECTED)).isEqualTo(5);
+        assertThat(odd.node.engine().stats().count(Counter.ERRORS_PEER_REJECTED))
+                .isEqualTo(5);
         odd.node.crash();
 
         fabric.awaitFailure(server.ask(odd, "?"));
@@ -94,7 +99,9 @@ class EndpointIsolationTest {
         Session slow = fabric.await(server.to(odd).session());
         slow.onLoop(LoopSession::pause);
         // Many times what the queue's 16 packets hold, and more than the session's window.
-        var flood = Party.numbers(256).stream().map(_ -> odd.tell(server, "x".repeat(8192))).toList();
+        var flood = Party.numbers(256).stream()
+                .map(_ -> odd.tell(server, "x".repeat(8192)))
+                .toList();
         fabric.run(ofMillis(500));
 
         assertThat(flood.getFirst()).isCompleted();
@@ -145,7 +152,9 @@ class EndpointIsolationTest {
         assertThat(answered).isGreaterThan(before);
         assertThat(slowest).as("the slowest reply, in virtual time").isLessThan(ofMillis(10));
         assertThat(others).allSatisfy(client -> {
-            assertThat(client.node.events().all(SessionEvent.class)).singleElement().isInstanceOf(SessionEvent.Established.class);
+            assertThat(client.node.events().all(SessionEvent.class))
+                    .singleElement()
+                    .isInstanceOf(SessionEvent.Established.class);
         });
     }
 }

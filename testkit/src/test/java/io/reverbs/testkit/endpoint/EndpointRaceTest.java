@@ -88,7 +88,9 @@ class EndpointRaceTest {
         }
 
         assertThat(ann.received).isEqualTo(bob.received).isEqualTo(Party.numbers(rounds));
-        assertThat(ann.closures()).hasSizeBetween(rounds / 5, rounds - 10).allMatch(it -> it.reason() == CloseReason.GRACEFUL);
+        assertThat(ann.closures())
+                .hasSizeBetween(rounds / 5, rounds - 10)
+                .allMatch(it -> it.reason() == CloseReason.GRACEFUL);
     }
 
     @Test
@@ -99,9 +101,11 @@ class EndpointRaceTest {
             Grant grant = fabric.await(owner.to(hasty).grant(counter.all(), GrantTerms.ATOMIC));
             fabric.run(ofMillis(100));
 
-            assertThat(fabric.await(hasty.to(owner).fetchAndAdd(grant.address(), 1))).isZero();
+            assertThat(fabric.await(hasty.to(owner).fetchAndAdd(grant.address(), 1)))
+                    .isZero();
             fabric.await(grant.revoke());
-            assertThat(hasty.node.events().expect(SessionEvent.Closed.class).reason()).isEqualTo(CloseReason.GRACEFUL);
+            assertThat(hasty.node.events().expect(SessionEvent.Closed.class).reason())
+                    .isEqualTo(CloseReason.GRACEFUL);
         }
     }
 

@@ -42,12 +42,14 @@ class EndpointTest {
 
     @Test
     void operationsWaitInOrderForOneSessionThatServesBothWays() {
-        fabric.await(Party.all(Party.numbers(400).stream().map(n -> ann.tell(bob, n)).toList()));
+        fabric.await(
+                Party.all(Party.numbers(400).stream().map(n -> ann.tell(bob, n)).toList()));
 
         assertThat(bob.received).isEqualTo(Party.numbers(400));
         assertThat(fabric.await(bob.ask(ann, "back"))).isEqualTo("back");
         assertThat(bob.sessions()).singleElement().matches(session -> !session.outgoing());
-        assertThat(fabric.await(ann.to(bob).session()).info()).isEqualTo(ann.sessions().getFirst());
+        assertThat(fabric.await(ann.to(bob).session()).info())
+                .isEqualTo(ann.sessions().getFirst());
     }
 
     @Test
@@ -142,7 +144,9 @@ class EndpointTest {
     void peersAreForgotten() {
         fabric.await(ann.ask(bob, "once"));
         for (int i = 0; i < 20; i++) {
-            ann.endpoint.to(new EngineAddress(bob.node.address().system(), "nobody-" + i)).session();
+            ann.endpoint
+                    .to(new EngineAddress(bob.node.address().system(), "nobody-" + i))
+                    .session();
         }
         assertThat(ann.endpoint.peers()).hasSize(21);
 
@@ -198,7 +202,8 @@ class EndpointTest {
         Party stranger = new Party(fabric, "stranger", tenant + "security.principal = tenant");
         fabric.await(stranger.ask(server, "let me in"));
 
-        assertThat(fabric.awaitFailure(server.tell(stranger, "for servers only")).closeReason())
+        assertThat(fabric.awaitFailure(server.tell(stranger, "for servers only"))
+                        .closeReason())
                 .contains(CloseReason.AUTHENTICATION_FAILED);
         assertThat(stranger.received).isEmpty();
         assertThat(fabric.await(stranger.ask(server, "still served"))).isEqualTo("still served");
@@ -211,10 +216,12 @@ class EndpointTest {
                 server,
                 "open",
                 _ -> SessionHandler.NONE,
-                EndpointOptions.from(server.settings()).withSharing(session -> session.principal().equals("guest")));
+                EndpointOptions.from(server.settings())
+                        .withSharing(session -> session.principal().equals("guest")));
         Engine guest = fabric.node("guest", "security.principal = guest").engine();
         Session incoming = fabric.await(guest.connect(server.address(), "open"));
 
-        assertThat(fabric.await(open.to(guest.address()).session()).info().id()).isEqualTo(incoming.info().id());
+        assertThat(fabric.await(open.to(guest.address()).session()).info().id())
+                .isEqualTo(incoming.info().id());
     }
 }

@@ -35,7 +35,10 @@ final class Party {
     }
 
     CompletableFuture<String> ask(Party other, String text) {
-        return to(other).request(ByteString.fromString(text)).thenApply(ByteString::utf8String).toCompletableFuture();
+        return to(other)
+                .request(ByteString.fromString(text))
+                .thenApply(ByteString::utf8String)
+                .toCompletableFuture();
     }
 
     CompletableFuture<Done> tell(Party other, Object text) {

@@ -142,7 +142,10 @@ final class Link implements SessionHandler, Runnable {
         }
         boolean superseded = route.isSuperseded(this);
         hurriedSteps = superseded ? hurriedSteps + 1 : 0;
-        if (idle && (superseded || loop().now() - quietSince >= settings.endpoint().idleTimeout().toNanos())) {
+        if (idle
+                && (superseded
+                        || loop().now() - quietSince
+                                >= settings.endpoint().idleTimeout().toNanos())) {
             idleClose.offer(route::drainSoon);
         }
         reconsider();

@@ -54,7 +54,8 @@ public final class Router implements Endpoint {
         String principal = EngineHandle.checkName("principal", this.options.principal());
         // Only an end that could have answered our own call to that address may stand in for it.
         this.sharing = options.sharing()
-                .orElse(incoming -> context.hasSymmetricProofs() && incoming.principal().equals(principal));
+                .orElse(incoming ->
+                        context.hasSymmetricProofs() && incoming.principal().equals(principal));
         this.binding = accepts ? engine.bind(service, door) : () -> {};
         var _ = engine.whenStopped().thenRun(() -> {
             engineStopped = true;
@@ -74,7 +75,8 @@ public final class Router implements Endpoint {
 
     @Override
     public Destination to(EngineAddress peer) {
-        return new Addressed(Objects.requireNonNull(peer), context.settings.session().operationTimeout());
+        return new Addressed(
+                Objects.requireNonNull(peer), context.settings.session().operationTimeout());
     }
 
     @Override
@@ -111,8 +113,10 @@ public final class Router implements Endpoint {
 
     /** Whether a session that will serve for {@code peer} is between its handshake and its first packet. */
     boolean expects(EngineAddress peer) {
-        return context.isOpening(session ->
-                !session.outgoing() && session.peer().equals(peer) && session.service().equals(service) && mayCarry(session));
+        return context.isOpening(session -> !session.outgoing()
+                && session.peer().equals(peer)
+                && session.service().equals(service)
+                && mayCarry(session));
     }
 
     CompletionStage<Session> connect(EngineAddress peer) {

@@ -23,7 +23,9 @@ public final class ControlSerializer extends SerializerWithStringManifest {
     @Override
     public byte[] toBinary(Object envelope) {
         List<byte[]> messages = ((ControlEnvelope) envelope).messages();
-        ByteBuffer bytes = ByteBuffer.allocate(messages.stream().mapToInt(message -> Integer.BYTES + message.length).sum());
+        ByteBuffer bytes = ByteBuffer.allocate(messages.stream()
+                .mapToInt(message -> Integer.BYTES + message.length)
+                .sum());
         messages.forEach(message -> bytes.putInt(message.length).put(message));
         return bytes.array();
     }

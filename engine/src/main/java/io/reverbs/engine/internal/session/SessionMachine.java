@@ -431,7 +431,9 @@ public final class SessionMachine {
         } else {
             // Either end may be the first to hear that the cluster has parted them.
             boolean parted = closed.reason() == CloseReason.MEMBER_REMOVED;
-            end(parted ? CloseReason.MEMBER_REMOVED : CloseReason.PEER_CLOSED, "the peer ended the session as " + closed.reason() + ": " + closed.detail());
+            end(
+                    parted ? CloseReason.MEMBER_REMOVED : CloseReason.PEER_CLOSED,
+                    "the peer ended the session as " + closed.reason() + ": " + closed.detail());
         }
     }
 
