@@ -67,7 +67,8 @@ public final class Connection {
 
     /** As {@link #source}. A message that the peer sent from a large buffer is never copied; an empty one is skipped. */
     public BufferSource bufferSource() {
-        return new BufferSource(session().engine(), loans -> plugSource(ReceiveStage.ofBuffers(loans)));
+        return new BufferSource(
+                session().engine(), loans -> plugSource(ReceiveStage.ofBuffers(loans)), pipe::onConsumerEnded);
     }
 
     /**

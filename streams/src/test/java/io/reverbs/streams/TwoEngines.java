@@ -9,6 +9,9 @@ import io.reverbs.actors.Registration;
 import io.reverbs.actors.Reverbs;
 import io.reverbs.actors.Session;
 import io.reverbs.config.ReverbsSettings;
+import io.reverbs.engine.Buffer;
+import io.reverbs.engine.GrantTerms;
+import io.reverbs.engine.RemoteAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
@@ -16,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.apache.pekko.actor.ActorSystem;
 import org.apache.pekko.stream.Materializer;
 import org.apache.pekko.stream.javadsl.Keep;
@@ -47,34 +51,38 @@ abstract class TwoEngines {
     private int names;
 
     @BeforeAll
-    void startEngines() {
+    void startSystem() {
         system = ActorSystem.create("streams", ConfigFactory.load(ConfigFactory.parseString("""
                 pekko.loglevel = OFF
                 pekko.test.single-expect-default = 30s
                 """)));
         gauges = new TestKit(system);
-        client = engine("");
-        server = engine("");
     }
 
     @AfterAll
-    void stopEngines() {
+    void stopSystem() {
         system.terminate();
         await(system.getWhenTerminated());
     }
 
     @BeforeEach
-    void startMaterializer() {
+    void startEngines() {
+        client = engine("");
+        server = engine("");
         materializer = Materializer.createMaterializer(system);
     }
 
     @AfterEach
     void nothingIsLeft() {
-        for (Engine engine : List.of(client, server)) {
-            eventually(() -> engine.stats().sessions() == 0, "sessions are left");
-            noBuffersIn(engine);
+        try {
+            for (Engine engine : List.of(client, server)) {
+                eventually(() -> engine.stats().sessions() == 0, "sessions are left");
+                noBuffersIn(engine);
+            }
+        } finally {
+            materializer.shutdown();
+            Stream.of(client.stop(), server.stop()).forEach(TwoEngines::await);
         }
-        materializer.shutdown();
     }
 
     Engine engine(String hocon) {
@@ -113,6 +121,13 @@ abstract class TwoEngines {
             return acceptor.handlerFor(accepted);
         })) {
             return new Ends<>(await(client.connect(server.address(), service)), await(far));
+        }
+    }
+
+    /** The grant holds its memory until its session ends. */
+    static RemoteAddress grant(Session granting, int size) {
+        try (Buffer memory = await(granting.engine().lease(size))) {
+            return await(granting.grant(memory.all(), GrantTerms.READ_WRITE)).address();
         }
     }
 

@@ -62,6 +62,15 @@ public final class Pipe implements SessionHandler {
         plug(sourceClaimed, socket, "receiving");
     }
 
+    /** For a consumer that can end before its {@link ReceiveStage} has started, which would leave the peer waiting. */
+    public void onConsumerEnded(@Nullable Throwable cause) {
+        if (cause != null) {
+            onLoop(() -> abort(cause));
+        } else if (sourceClaimed.compareAndSet(false, true)) {
+            onLoop(inflow::cancel);
+        }
+    }
+
     /** A connection may be dropped between stages, or forgotten, and its peer would wait for ever. */
     public void expectClaim() {
         long patience = session.engine().settings().session().connectTimeout().toNanos();
