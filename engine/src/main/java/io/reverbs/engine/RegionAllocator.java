@@ -96,6 +96,8 @@ public final class RegionAllocator {
     }
 
     /**
+     * Takes the next free range.
+     *
      * @param alignment a power of two, of which the offset will be a multiple
      * @throws OperationException with {@link Cause#OUT_OF_BOUNDS} if it does not fit; nothing has changed then
      */
