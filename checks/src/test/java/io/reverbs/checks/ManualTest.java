@@ -40,7 +40,7 @@ class ManualTest {
                     .filter(block -> sources.stream().noneMatch(source -> isExcerpt(block, source)))
                     .forEach(block -> strays.add(page + ":\n" + block));
         }
-        report(strays);
+        assertThat(strays).as("examples that no test holds").isEmpty();
     }
 
     @Test
@@ -64,11 +64,7 @@ class ManualTest {
                 }
             });
         }
-        report(broken);
-    }
-
-    private static void report(List<String> faults) {
-        faults.forEach(fault -> System.err.println("The manual is out of step: " + fault));
+        assertThat(broken).as("broken links").isEmpty();
     }
 
     private static boolean isExcerpt(String block, String source) {
