@@ -8,6 +8,7 @@ import io.reverbs.engine.internal.control.Control;
 import io.reverbs.engine.internal.control.ControlCodec;
 import io.reverbs.engine.internal.control.SharedSecrets;
 import io.reverbs.engine.internal.control.Terms;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.apache.pekko.actor.AbstractActor;
@@ -48,7 +49,7 @@ final class Puppet implements AutoCloseable {
     void say(byte[] message) {
         node.system
                 .actorSelection(target.address().system() + "/system/reverbs")
-                .tell(new ControlEnvelope(target.address().name(), message), ActorRef.noSender());
+                .tell(new ControlEnvelope(target.address().name(), List.of(message)), ActorRef.noSender());
     }
 
     void say(Control message) {
@@ -73,7 +74,9 @@ final class Puppet implements AutoCloseable {
         @Override
         public Receive createReceive() {
             return receiveBuilder()
-                    .match(ControlEnvelope.class, envelope -> heard.add(ControlCodec.decode(envelope.message())))
+                    .match(
+                            ControlEnvelope.class,
+                            envelope -> envelope.messages().forEach(message -> heard.add(ControlCodec.decode(message))))
                     .build();
         }
     }
