@@ -49,6 +49,13 @@
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
       </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- These tests end before the optimising compiler would repay its time. -->
+          <argLine>${jvm.flags} -XX:TieredStopAtLevel=1</argLine>
+        </configuration>
+      </plugin>
     </plugins>
   </build>
 </project>

@@ -13,6 +13,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -79,6 +80,8 @@ public final class Main implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException, ExecutionException {
+        // The log must be set up before the players race to it: one that lost would get a stand-in, with no tap.
+        var _ = LoggerFactory.getILoggerFactory();
         Tally total = playAll();
         out.println(json ? toJson(total) : toText(total));
         return total.violations() == 0 ? 0 : 1;
