@@ -27,6 +27,7 @@ final class Machines {
                 Locale.ROOT,
                 """
                 name = %s
+                transfer { chunk-size = %d, chunks = %d, prepare-timeout = 200ms, execute-timeout = 300ms }
                 queue-pair { send-depth = %d, ack-timeout = %d, rnr-retry = %d }
                 loop { count = %d, receive-depth = %d, send-packets = %d }
                 session { lanes = %d, zero-copy-threshold = %d, send-queue-size = %s, max-operations = %d
@@ -37,6 +38,8 @@ final class Machines {
                 endpoint { idle-timeout = %s, retry-after = 10ms }
                 memory { slab-size = 64KiB, max-size = %s, lease-timeout = 50ms, leak-detection = off }""",
                 name,
+                run.pick(List.of(1000, 4096)),
+                run.pick(List.of(1, 2, 4)),
                 run.pick(List.of(4, 5, 16, 128)),
                 run.pick(List.of(7, 8, 10)),
                 run.pick(List.of(1, 7, 7)),

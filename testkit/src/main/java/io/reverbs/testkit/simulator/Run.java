@@ -53,6 +53,7 @@ final class Run {
         all.add(new Conversation(this, "second"));
         all.add(new Echoes(this));
         all.add(new Endpoints(this));
+        all.add(new Shipments(this));
         return all;
     }
 
