@@ -105,13 +105,12 @@ final class Shipment {
         told = cause instanceof TransferException typed ? typed.outcome() : TransferOutcome.COMPLETED;
         run.world.detail(() -> this + " ends as " + (cause == null ? "COMPLETED" : cause.getMessage()));
         run.world.mix(told.name().hashCode());
-        boolean explained =
-                switch (told) {
-                    case COMPLETED -> cause == null && committed;
-                    case CANCELLED, EXPIRED, STALLED, LIMIT_REACHED, NO_SUCH_TICKET, IN_DOUBT -> true;
-                    case SESSION_FAILED -> !String.valueOf(cause).contains("transfer protocol");
-                    default -> false;
-                };
+        boolean explained = switch (told) {
+            case COMPLETED -> cause == null && committed;
+            case CANCELLED, EXPIRED, STALLED, LIMIT_REACHED, NO_SUCH_TICKET, IN_DOUBT -> true;
+            case SESSION_FAILED -> !String.valueOf(cause).contains("transfer protocol");
+            default -> false;
+        };
         require(explained, "ended as " + told + ", which no fault explains: " + cause);
     }
 
@@ -121,7 +120,8 @@ final class Shipment {
         require(!opened || recorded != null, "left no record");
         require(!committed || mayHaveCommitted(told), "was committed, but its client was told " + told);
         require(
-                direction == Direction.GET || (committed ? mayHaveCommitted(recorded) : recorded != TransferOutcome.COMPLETED),
+                direction == Direction.GET
+                        || (committed ? mayHaveCommitted(recorded) : recorded != TransferOutcome.COMPLETED),
                 "was wrongly recorded as " + recorded);
     }
 

@@ -40,7 +40,8 @@ final class Shipments implements Activity, ObjectStore {
         this.client = run.pick(run.nodes);
         this.server = run.otherThan(client);
         server.onStart(engine -> engine.bind(
-                SERVICE, Transfers.server(engine, this, record -> find(record.request()).onRecord(record))));
+                SERVICE,
+                Transfers.server(engine, this, record -> find(record.request()).onRecord(record))));
     }
 
     @Override
@@ -128,6 +129,7 @@ final class Shipments implements Activity, ObjectStore {
         return shipment.direction == Direction.PUT
                 ? blobs.preparePut(shipment.key, ByteRange.ALL, shipment.object.length)
                         .thenApply(ticket -> blobs.ready(ticket, shipment.source()))
-                : blobs.prepareGet(shipment.key, ByteRange.ALL).thenApply(ticket -> blobs.ready(ticket, shipment.sink()));
+                : blobs.prepareGet(shipment.key, ByteRange.ALL)
+                        .thenApply(ticket -> blobs.ready(ticket, shipment.sink()));
     }
 }

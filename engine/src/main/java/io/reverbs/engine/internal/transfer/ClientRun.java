@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -47,7 +48,7 @@ public final class ClientRun {
     private final CompletableFuture<Receipt> result = new CompletableFuture<>();
     private final TransferHost host;
     private final Pump pump;
-    private volatile long bytes;
+    private final AtomicLong bytes = new AtomicLong();
     private volatile long length = UNKNOWN_LENGTH;
 
     @SuppressWarnings("NullAway.Init") // Set on the loop, by the first step.
@@ -87,7 +88,7 @@ public final class ClientRun {
     }
 
     public long bytes() {
-        return bytes;
+        return bytes.get();
     }
 
     public long length() {
@@ -201,7 +202,7 @@ public final class ClientRun {
     }
 
     private void count(Piece piece) {
-        bytes = bytes + piece.length();
+        bytes.addAndGet(piece.length());
         crc32c = piece.crc32c();
     }
 
@@ -272,7 +273,7 @@ public final class ClientRun {
     private void onLastAnswer(Frame answer) {
         if (answer instanceof Frame.Completed completed && allSent) {
             id = completed.id();
-            bytes = ring == null ? length : bytes;
+            bytes.addAndGet(ring == null ? length : 0);
             committed = completed.result();
         } else if (committed == null) {
             onVerdict(Asker.failureIn(answer));
@@ -345,7 +346,7 @@ public final class ClientRun {
         TransferException why = Objects.requireNonNullElseGet(failure, Failures::cancelled);
         Receipt receipt = committed == null
                 ? null
-                : new Receipt(id, bytes, crc32c, Duration.ofNanos(host.loop().now() - since), committed);
+                : new Receipt(id, bytes(), crc32c, Duration.ofNanos(host.loop().now() - since), committed);
         Runnable report = receipt == null ? () -> result.completeExceptionally(why) : () -> result.complete(receipt);
         pump.stop(host, id, why, asker.session.isOpen(), () -> host.loop().callBack(report));
     }
