@@ -77,8 +77,7 @@ public final class Card implements Provider, TestDevice {
 
     /** Whether a test made the call fail, and not the caller's own mistake. */
     public static boolean isInjected(Throwable failure) {
-        return failure instanceof VerbsException
-                && String.valueOf(failure.getMessage()).contains(INJECTED);
+        return String.valueOf(failure.getMessage()).contains(INJECTED);
     }
 
     public Gid gid() {
