@@ -14,6 +14,7 @@ import io.reverbs.engine.internal.control.SessionKey;
 import io.reverbs.engine.internal.control.Terms;
 import io.reverbs.engine.internal.loop.Timer;
 import io.reverbs.engine.internal.session.RecoveryPolicy;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -67,7 +68,18 @@ final class Dialler {
 
     void start() {
         deadline.set(loop.after(engine.settings.session().connectTimeout().toNanos()));
-        send();
+    }
+
+    /** Says hello, unless its deadline has passed while it waited for its turn. Returns whether it did. */
+    boolean greet() {
+        if (!ended) {
+            send();
+        }
+        return !ended;
+    }
+
+    CompletableFuture<?> result() {
+        return dial.result();
     }
 
     void onAnswer(Control.Answer answer) {

@@ -13,6 +13,7 @@ import io.reverbs.engine.internal.control.Challenges;
 import io.reverbs.engine.internal.control.Control;
 import io.reverbs.engine.internal.control.SessionKey;
 import io.reverbs.engine.internal.session.SessionMachine;
+import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -30,15 +31,20 @@ final class Peer {
     /** A control message for the peer's actor. */
     record Incoming(Control message) implements Note {}
 
+    /** More at once would queue at the peer for longer than a new lane waits for its first acknowledgement. */
+    private static final int MOST_OPENING = 32;
+
     private final EngineContext engine;
     private final Peers peers;
     private final EngineAddress address;
     private final Map<Long, Dialler> diallers = new LinkedHashMap<>();
+    private final ArrayDeque<Dialler> queued = new ArrayDeque<>(0);
     private final Set<Long> verifying = new HashSet<>();
     /** By attempt, to say again while the session lives. */
     private final Map<Long, Control.Accept> accepted = new HashMap<>();
 
     private final Map<SessionKey, SessionHome> sessions = new LinkedHashMap<>();
+    private int opening;
     private int inMailbox;
     private long lastIncarnation;
     private boolean dismissed;
@@ -81,6 +87,23 @@ final class Peer {
         });
         diallers.put(attempt, dialler);
         dialler.start();
+        queued.add(dialler);
+        greetQueued();
+    }
+
+    private void greetQueued() {
+        while (opening < MOST_OPENING && !queued.isEmpty()) {
+            Dialler next = queued.remove();
+            if (next.greet()) {
+                opening++;
+                var _ = next.result().whenCompleteAsync((_, _) -> onOpeningEnded(), engine.mainLoop());
+            }
+        }
+    }
+
+    private void onOpeningEnded() {
+        opening--;
+        greetQueued();
     }
 
     void stopDialling(CloseReason reason, String detail) {
