@@ -23,7 +23,7 @@ import org.apache.pekko.util.ByteString;
 
 /** Sends each element as a message. It starts when its socket is given a {@link Pipe}. */
 public final class SendStage<T> extends AbstractGraphStageWithMaterializedValue<SinkShape<T>, SendStage.Ends> {
-    /** @param delivered completes when the peer's end has taken every element */
+    /** What it materializes. {@code delivered} completes when the peer's end has taken every element. */
     public record Ends(CompletableFuture<Pipe> socket, CompletionStage<Done> delivered) {}
 
     /** Turns an element into messages of at most {@code most} bytes, each of which owns its lease if it has one. */
