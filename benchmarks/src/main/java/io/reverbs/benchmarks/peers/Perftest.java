@@ -24,7 +24,7 @@ public final class Perftest extends VerbsTool {
         // Two pollers on one processor time only the scheduler, and ib_send_lat's event mode stalls on Soft-RoCE.
         boolean offered = isLatency(trial)
                 ? verb.equals("send") && Runtime.getRuntime().availableProcessors() > 1
-                : trial.workload().equals(verb.equals("send") ? Workload.RATE : Workload.BULK);
+                : trial.workload().name().equals(verb.equals("send") ? Workload.RATE.name() : verb);
         return offered && trial.sessions() == 1;
     }
 

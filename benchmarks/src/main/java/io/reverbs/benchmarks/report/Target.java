@@ -7,6 +7,7 @@ import static io.reverbs.benchmarks.harness.Workload.RATE;
 import io.reverbs.benchmarks.harness.Api;
 import io.reverbs.benchmarks.harness.Figure;
 import io.reverbs.benchmarks.harness.Workload;
+import io.reverbs.benchmarks.reverbs.Workloads;
 import java.util.List;
 
 /**
@@ -38,8 +39,8 @@ record Target(String subject, Api api, Workload workload, String peer, double ad
             new Target("reverbs-ibverbs", Api.LOOP, LATENCY, "perftest-send", 1 / 1.5),
             new Target("reverbs-ibverbs", Api.LOOP, LATENCY, "rc-pingpong", 1 / 1.5, Figure.OPERATIONS),
             new Target("reverbs-ibverbs", Api.LOOP, RATE, "perftest-send", 2),
-            new Target("reverbs-ibverbs", Api.LOOP, BULK, "perftest-write", 0.9),
-            new Target("reverbs-ibverbs", Api.LOOP, BULK, "perftest-read", 0.9));
+            new Target("reverbs-ibverbs", Api.LOOP, Workloads.WRITE, "perftest-write", 0.9),
+            new Target("reverbs-ibverbs", Api.LOOP, Workloads.READ, "perftest-read", 0.9));
 
     Target(String subject, Api api, Workload workload, String peer, double advantage) {
         this(subject, api, workload, peer, advantage, workload.headline());

@@ -4,8 +4,6 @@ import io.reverbs.actors.Session;
 import io.reverbs.benchmarks.harness.Trial;
 import io.reverbs.engine.Buffer;
 import io.reverbs.engine.GrantTerms;
-import io.reverbs.engine.LoopSession;
-import io.reverbs.engine.OperationListener;
 import io.reverbs.engine.Payload;
 import io.reverbs.engine.SessionEvent;
 import java.lang.foreign.MemorySegment;
@@ -28,16 +26,6 @@ final class Lifecycle extends Traffic {
                 rebuilt.complete(Done.done());
             }
         });
-    }
-
-    @Override
-    boolean runsOnLoop() {
-        return false;
-    }
-
-    @Override
-    boolean start(LoopSession loop, long sequence, OperationListener listener) {
-        throw new UnsupportedOperationException();
     }
 
     @Override

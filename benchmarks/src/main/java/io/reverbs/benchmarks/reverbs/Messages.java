@@ -1,6 +1,8 @@
 package io.reverbs.benchmarks.reverbs;
 
+import io.reverbs.actors.Operations;
 import io.reverbs.actors.Session;
+import io.reverbs.actors.endpoint.Endpoint;
 import io.reverbs.benchmarks.harness.Api;
 import io.reverbs.benchmarks.harness.Trial;
 import io.reverbs.benchmarks.peers.HeapRequests;
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Requests, or messages. Those large enough to go without a copy are kept in a buffer, as the manual advises. */
 final class Messages extends Traffic {
+    private final Operations target;
     private final boolean oneWay;
     private final @Nullable Buffer buffer;
     private final BufferSlice[] slices;
@@ -27,6 +30,10 @@ final class Messages extends Traffic {
         super(session, trial);
         boolean large = trial.size() >= session.engine().settings().session().zeroCopyThreshold();
         byte[] bytes = new byte[large ? 0 : trial.size()];
+        target = trial.workload().equals(Workloads.ENDPOINT)
+                ? Endpoint.client(session.engine(), ReverbsSubject.SERVICE)
+                        .to(session.info().peer())
+                : this.session;
         oneWay = trial.workload().equals(Workloads.MESSAGE);
         buffer = large ? slots(session.engine(), trial) : null;
         slices = new BufferSlice[large ? trial.depth() : 0];
@@ -36,7 +43,12 @@ final class Messages extends Traffic {
         memory = buffer == null ? MemorySegment.ofArray(bytes) : buffer.segment();
         payload.write(memory, 0, 0);
         small = Payload.of(bytes);
-        arrays = large || trial.api() == Api.LOOP ? null : new HeapRequests(trial, 0);
+        arrays = large || (trial.api() == Api.LOOP && runsOnLoop()) ? null : new HeapRequests(trial, 0);
+    }
+
+    @Override
+    boolean runsOnLoop() {
+        return !trial.workload().equals(Workloads.ENDPOINT);
     }
 
     @Override
@@ -49,10 +61,10 @@ final class Messages extends Traffic {
     @Override
     CompletionStage<?> start(long sequence) {
         if (arrays == null) {
-            return oneWay ? session.send(stamped(sequence)) : session.request(stamped(sequence));
+            return oneWay ? target.send(stamped(sequence)) : target.request(stamped(sequence));
         }
         ByteString bytes = ByteString.fromArrayUnsafe(arrays.stamped(sequence));
-        return oneWay ? session.send(bytes) : session.request(bytes);
+        return oneWay ? target.send(bytes) : target.request(bytes);
     }
 
     @Override

@@ -90,9 +90,12 @@ public abstract class ReverbsSubject implements Subject {
         Engine engine = start(system, trial);
         boolean offLoop = trial.api() != Api.LOOP
                 && (Workload.REQUEST_REPLY.contains(trial.workload())
-                        || trial.workload().equals(Workloads.MESSAGE));
+                        || trial.workload().equals(Workloads.MESSAGE)
+                        || trial.workload().equals(Workloads.ENDPOINT));
         if (trial.api() == Api.STREAM) {
             StreamForm.serve(engine, system, trial, failure);
+        } else if (Workloads.TRANSFERS.contains(trial.workload())) {
+            engine.bind(SERVICE, ObjectTraffic.server(engine, trial));
         } else {
             engine.bind(
                     SERVICE, offLoop ? ActorServer.on(system, trial, failure) : new LoopServer(engine, trial, failure));

@@ -30,6 +30,9 @@ abstract class Traffic {
 
     static Traffic open(Engine engine, EngineAddress server, Trial trial) {
         Session session = join(engine.connect(server, ReverbsSubject.SERVICE));
+        if (Workloads.TRANSFERS.contains(trial.workload())) {
+            return new ObjectTraffic(session, trial);
+        }
         if (Workloads.ONE_SIDED.contains(trial.workload())) {
             return new OneSided(session, trial);
         }
@@ -56,11 +59,13 @@ abstract class Traffic {
 
     /** Whether {@link #start(LoopSession, long, OperationListener)} is there. */
     boolean runsOnLoop() {
-        return true;
+        return false;
     }
 
     /** Starts an operation with its sequence number as its context. */
-    abstract boolean start(LoopSession loop, long sequence, OperationListener listener);
+    boolean start(LoopSession loop, long sequence, OperationListener listener) {
+        throw new UnsupportedOperationException(trial.workload() + " is driven through stages");
+    }
 
     abstract CompletionStage<?> start(long sequence);
 

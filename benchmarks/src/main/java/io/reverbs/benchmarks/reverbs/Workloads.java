@@ -24,10 +24,16 @@ public final class Workloads {
     /** What a server pays to hold {@code --sessions} idle sessions, to open them, and to rebuild all at once. */
     public static final Workload SCALE = new Workload("scale", 64, 1, 1, 0, Figure.CORES);
 
+    public static final Workload PUT = new Workload("put", 16 << 20, 1, 1, 0, Figure.BANDWIDTH);
+    public static final Workload GET = new Workload("get", 16 << 20, 1, 1, 0, Figure.BANDWIDTH);
+    /** As {@code rate}, but addressed to the peer through an endpoint. */
+    public static final Workload ENDPOINT = new Workload("endpoint", 64, 256, 127, 0, Figure.OPERATIONS);
+
     public static final List<Workload> ALL =
-            List.of(MESSAGE, READ, WRITE, ATOMIC, CHAIN, GRANT, CONNECT, REBUILD, SCALE);
+            List.of(MESSAGE, READ, WRITE, ATOMIC, CHAIN, GRANT, PUT, GET, ENDPOINT, CONNECT, REBUILD, SCALE);
 
     static final List<Workload> ONE_SIDED = List.of(READ, WRITE, ATOMIC, CHAIN);
+    static final List<Workload> TRANSFERS = List.of(PUT, GET);
     static final List<Workload> LIFECYCLE = List.of(GRANT, CONNECT, REBUILD);
 
     private Workloads() {}
