@@ -35,6 +35,8 @@ Install one (your system's openjdk-25-jdk package, or from https://adoptium.net)
 
 # exec_java CLASS_PATH MAIN_CLASS [ARGUMENT]...
 exec_java() {
+  # In the C locale, or one that is not installed, the JVM cannot open a file whose name is not ASCII.
+  if [ "$(locale charmap 2>/dev/null)" = ANSI_X3.4-1968 ]; then export LC_ALL=C.UTF-8; fi
   set -f
   # shellcheck disable=SC2086 # Both hold several words.
   exec "$JAVA_HOME/bin/java" $JVM_FLAGS ${JAVA_OPTS:-} -cp "$@"

@@ -9,6 +9,8 @@
   </appender>
   <logger name="io.reverbs.samples.store" level="INFO"/>
   <logger name="org.apache.pekko" level="ERROR"/>
+  <!-- A port that is taken fails the command, which says so in one line. -->
+  <logger name="org.apache.pekko.io.TcpListener" level="OFF"/>
   <root level="WARN">
     <appender-ref ref="errors"/>
   </root>

@@ -53,11 +53,8 @@ public final class DemoCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         Logs.silence();
-        String settings = """
-                include required(classpath("io/reverbs/samples/demo/patient.conf"))
-                reverbs.provider = %s
-                reverbs.pairing = %s
-                """.formatted(ConfigUtil.quoteString(provider), ConfigUtil.quoteString(pairing));
+        String settings = "reverbs { provider = %s, pairing = %s }"
+                .formatted(ConfigUtil.quoteString(provider), ConfigUtil.quoteString(pairing));
         Demo.Result result;
         try (LocalCluster cluster = new LocalCluster(settings);
                 Progress progress = new Progress(

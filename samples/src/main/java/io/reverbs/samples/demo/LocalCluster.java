@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 public final class LocalCluster implements AutoCloseable {
     public static final int NODES = 3;
 
+    private static final String PATIENT = "include required(classpath(\"io/reverbs/samples/demo/patient.conf\"))";
     private static final List<String> JVM_FLAGS = List.of(
             "--enable-native-access=ALL-UNNAMED",
             "--sun-misc-unsafe-memory-access=allow",
@@ -43,7 +44,7 @@ public final class LocalCluster implements AutoCloseable {
                 .collect(Collectors.joining(", ", "store.nodes = [", "]"));
         for (int node = 1; node <= NODES; node++) {
             String port = "pekko.remote.artery.canonical.port = " + ports.get(node - 1);
-            Files.write(configuration(node), List.of(settings, nodes, port));
+            Files.write(configuration(node), List.of(PATIENT, settings, nodes, port));
         }
     }
 

@@ -33,7 +33,7 @@ class StoreTest {
 
     @BeforeAll
     void startWithoutTheFirstNode() throws Exception {
-        cluster = new LocalCluster("reverbs { provider = soft, session.connect-timeout = 60s }");
+        cluster = new LocalCluster("reverbs.provider = soft");
         // It leaves the first node out, so that no command waits for it.
         Files.writeString(
                 cluster.scratch().resolve("client.conf"),
