@@ -92,6 +92,22 @@ class CompletionsTest extends TwoNodes {
     }
 
     @Test
+    void aLoopThatHasLostEveryReceiveOpensItsDeviceAgain() {
+        connect("loop.receive-depth = 2, recovery.drain-timeout = 1ms", Habit.PURGES_COMPLETIONS);
+        server.device().delayCompletions(ofMillis(50));
+        session.send(Payload.of(new byte[40_000]));
+        fabric.run(ofMillis(1));
+        session.breakLane(0);
+        fabric.run(ofMillis(10));
+        server.device().heal();
+
+        assertCloses(accepted, CloseReason.DEVICE_FAILED);
+        fabric.run(ofSeconds(1));
+
+        assertWorks(open(client));
+    }
+
+    @Test
     void aBusySessionClosesOnADeviceThatRaisesNoEvents() {
         connect("", Habit.NO_EVENTS);
         Session other = open(client);

@@ -5,6 +5,7 @@ import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.classic.spi.ThrowableProxy;
 import ch.qos.logback.core.UnsynchronizedAppenderBase;
+import io.reverbs.engine.internal.loop.Receives;
 import io.reverbs.testkit.internal.World;
 import io.reverbs.testkit.internal.device.Card;
 import java.io.PrintWriter;
@@ -57,6 +58,7 @@ final class LogTap extends UnsynchronizedAppenderBase<ILoggingEvent> implements 
     private static boolean isInjected(@Nullable Throwable failure) {
         return failure != null
                 && (failure instanceof ActorKilledException
+                        || failure instanceof Receives.AllLost
                         || Card.isInjected(failure)
                         || isInjected(failure.getCause()));
     }

@@ -14,6 +14,15 @@ import io.reverbs.verbs.SharedReceiveQueue;
  * later one or been reset.
  */
 public final class Receives {
+    /** No packet is left to complete and so show the others lost. Only a new queue helps. */
+    public static final class AllLost extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        public AllLost() {
+            super("Peers are reached, but nothing arrives: failed queue pairs seem to have taken every shared receive");
+        }
+    }
+
     private static final int SLOT_BITS = 16;
     private static final long IDLE = Long.MAX_VALUE;
 

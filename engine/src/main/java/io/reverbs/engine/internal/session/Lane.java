@@ -17,6 +17,8 @@ final class Lane {
     final Rebuilder rebuilder;
     /** It cannot be holding a shared receive older than this one. */
     long newestReceive;
+    /** Whether the peer's device has acknowledged a request of this generation. */
+    boolean reachedPeer;
 
     private int silentBeats;
     private boolean accessesFirst;
@@ -89,6 +91,7 @@ final class Lane {
             return;
         }
         if (status == Status.SUCCESS) {
+            reachedPeer = true;
             rebuilder.onDelivered();
         } else {
             fail(Fault.of(status));

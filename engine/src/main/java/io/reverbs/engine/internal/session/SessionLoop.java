@@ -58,6 +58,7 @@ public final class SessionLoop {
     private final Set<SessionMachine> sessions = new LinkedHashSet<>();
     private final ArrayDeque<SessionMachine> awake = new ArrayDeque<>();
     private final Set<SessionMachine> starved = new LinkedHashSet<>();
+    private final Deafness deafness = new Deafness();
     private final Timer reclaim;
     private final Timer repost;
     private int epoch;
@@ -127,6 +128,7 @@ public final class SessionLoop {
         wakeStarved();
         transmit(); // Replies first: nobody is waiting for the receives.
         postReceives();
+        deafness.check(receives.newestCompleted());
     }
 
     /** Gives each session that has something to do one turn. Returns whether any had. */
@@ -178,6 +180,7 @@ public final class SessionLoop {
     long attach(Lane lane, QueuePair queuePair) {
         lanes.put(queuePair.number(), lane);
         lane.newestReceive = receives.newestCompleted();
+        deafness.onAttached(lane, receives.newestCompleted());
         if (suspectBefore > lane.newestReceive) {
             scheduleReclaim();
         }
@@ -190,6 +193,7 @@ public final class SessionLoop {
         if (queuePair != null) {
             lanes.remove(queuePair.number(), lane);
             wakeStarved();
+            deafness.onDetached(lane);
             suspectBefore = receives.nextSerial();
             scheduleReclaim();
         }
