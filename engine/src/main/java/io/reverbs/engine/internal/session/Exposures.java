@@ -51,7 +51,7 @@ final class Exposures {
             if (freed.binds < BINDS_PER_WINDOW) {
                 spare.add(freed);
             } else {
-                session.dispose(List.of(freed.handle::close), () -> {}, _ -> {});
+                session.offloads.dispose(List.of(freed.handle::close), () -> {}, _ -> {});
             }
             grant.drop();
         }
@@ -122,7 +122,7 @@ final class Exposures {
             }
         }
         List.of(all, toOffer, toInvalidate, spare).forEach(Collection::clear);
-        session.dispose(
+        session.offloads.dispose(
                 closes,
                 () -> {
                     kept.forEach(LocalGrant::drop);
@@ -183,7 +183,7 @@ final class Exposures {
         allocating = true;
         int count = Math.clamp(2L * all.size(), 2, MOST_AT_ONCE);
         List<MemoryWindow> made = new ArrayList<>();
-        session.offload(
+        session.offloads.run(
                 () -> {
                     while (made.size() < count) {
                         made.add(session.loop.domain.allocateWindow());
@@ -202,7 +202,8 @@ final class Exposures {
     private void onAllocated(List<MemoryWindow> made) {
         allocating = false;
         if (lane.isClosing()) {
-            session.dispose(made.stream().<Runnable>map(window -> window::close).toList(), () -> {}, _ -> {});
+            session.offloads.dispose(
+                    made.stream().<Runnable>map(window -> window::close).toList(), () -> {}, _ -> {});
         } else {
             made.forEach(window -> spare.add(new Window(window)));
             session.wake();

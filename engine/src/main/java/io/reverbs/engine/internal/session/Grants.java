@@ -163,7 +163,7 @@ final class Grants {
         int access = grant.access | (grant.access == REMOTE_READ ? 0 : LOCAL_WRITE);
         MemorySegment range = grant.memory.memory().asSlice(grant.offset, grant.length);
         grant.keep();
-        session.offload(
+        session.offloads.run(
                 () -> session.loop.pool.registerBeside(() -> session.loop.domain.register(range, access)),
                 region -> {
                     if (grant.revoked) {
@@ -182,6 +182,6 @@ final class Grants {
     }
 
     private void deregister(LocalGrant grant, MemoryRegion region) {
-        session.dispose(List.of(region::close), grant::drop, _ -> {});
+        session.offloads.dispose(List.of(region::close), grant::drop, _ -> {});
     }
 }

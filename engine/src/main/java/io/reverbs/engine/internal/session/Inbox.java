@@ -135,7 +135,7 @@ final class Inbox {
         long id = idBytes == 0 ? 0 : RawMemory.getLong(body);
         if (type <= Wire.REPLY && (header & Wire.PULL) == 0 && assembling == 0 && mayPresent(type)) {
             view.show(body + idBytes, size - idBytes);
-            session.present(type, id, view);
+            session.presenter.present(type, id, view);
         } else {
             takeSlowly(header, id, body + idBytes, size - idBytes);
         }
@@ -160,7 +160,7 @@ final class Inbox {
             assembling = 0;
             if (mayPresent(type)) {
                 view.show(whole, assembled);
-                session.present(type, id, view);
+                session.presenter.present(type, id, view);
                 assembly = view.isArrayTaken() || whole.length > KEPT_ASSEMBLY ? null : whole;
             } else {
                 assembly = null;
@@ -170,7 +170,7 @@ final class Inbox {
         } else {
             view.show(body, size);
             if (mayPresent(type)) {
-                session.present(type, id, view);
+                session.presenter.present(type, id, view);
             } else {
                 backlog.add(new Held(type, id, received, view.toByteArray()));
                 view.hide();
@@ -221,7 +221,7 @@ final class Inbox {
             view.show(held.lease);
         }
         try {
-            session.present(held.type, held.id, view);
+            session.presenter.present(held.type, held.id, view);
         } finally {
             pulls.presented(held);
         }

@@ -99,7 +99,7 @@ final class Operations {
         try {
             close(operation).onDone(context, value);
         } catch (Throwable failure) {
-            session.handlerFailed(failure);
+            session.presenter.handlerFailed(failure);
         }
     }
 
@@ -156,7 +156,7 @@ final class Operations {
         try {
             close(operation).onFailure(context, failure);
         } catch (Throwable thrown) {
-            session.handlerFailed(thrown);
+            session.presenter.handlerFailed(thrown);
         }
     }
 

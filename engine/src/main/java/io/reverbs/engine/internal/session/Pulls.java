@@ -76,7 +76,7 @@ final class Pulls {
 
     private void registerDetour(Held held) {
         int size = Math.min(held.length, DETOUR_BYTES);
-        session.offload(
+        session.offloads.run(
                 () -> session.loop.pool.register(Arena.ofAuto().allocate(size)),
                 lease -> onLease(held, lease, true),
                 _ -> leaseFromPool(held, size, true, failure -> {

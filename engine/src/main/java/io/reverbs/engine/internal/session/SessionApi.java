@@ -18,7 +18,6 @@ import io.reverbs.engine.Outcome;
 import io.reverbs.engine.Payload;
 import io.reverbs.engine.RemoteAddress;
 import io.reverbs.engine.SessionEvent;
-import io.reverbs.engine.SessionHandler;
 import io.reverbs.engine.SessionInfo;
 import io.reverbs.engine.internal.PeerText;
 import io.reverbs.engine.internal.loop.LoopHost;
@@ -233,14 +232,10 @@ final class SessionApi implements LoopSession {
     }
 
     /** Tells a handler that was waiting for room if there is some. */
-    void offerRoom(SessionHandler handler) {
+    void offerRoom() {
         if (isRoomDue()) {
             roomAwaited = false;
-            try {
-                handler.onWritable(this);
-            } catch (Throwable failure) {
-                session.handlerFailed(failure);
-            }
+            session.presenter.writable();
         }
     }
 

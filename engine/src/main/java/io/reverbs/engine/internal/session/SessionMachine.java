@@ -1,7 +1,5 @@
 package io.reverbs.engine.internal.session;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.reverbs.config.RecoverySettings;
 import io.reverbs.config.SessionSettings;
 import io.reverbs.engine.BufferSlice;
@@ -11,13 +9,10 @@ import io.reverbs.engine.Counter;
 import io.reverbs.engine.LoopSession;
 import io.reverbs.engine.OperationException;
 import io.reverbs.engine.SessionEvent;
-import io.reverbs.engine.SessionHandler;
 import io.reverbs.engine.SessionInfo;
-import io.reverbs.engine.internal.PeerText;
 import io.reverbs.engine.internal.ProtocolViolation;
 import io.reverbs.engine.internal.control.Control;
 import io.reverbs.engine.internal.control.SessionKey;
-import io.reverbs.engine.internal.loop.Cleanup;
 import io.reverbs.engine.internal.loop.LoopHost;
 import io.reverbs.engine.internal.loop.Timer;
 import io.reverbs.engine.internal.memory.Allocation;
@@ -27,7 +22,6 @@ import io.reverbs.verbs.QueuePairAddress;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,9 +44,6 @@ public final class SessionMachine {
         RELEASED
     }
 
-    /** The heartbeats of a loop's sessions fall on this many instants of an interval, so that it wakes seldom. */
-    private static final int BEAT_PHASES = 8;
-
     public final IdleClose idleClose = new IdleClose(this);
 
     final SessionLoop loop;
@@ -68,18 +59,17 @@ public final class SessionMachine {
     final Accesses accesses;
     final Grants grants;
     final Lane[] lanes;
-
     final SessionApi api;
-    private final Timer beat;
+    final Presenter presenter;
+    final Offloads offloads = new Offloads(this);
+
+    private final Heartbeat heartbeat;
     private final Timer deadline;
-    private SessionHandler handler = SessionHandler.NONE;
     private State state = State.OPENING;
     private SessionEvent.@Nullable Closed closure;
     private boolean peerDrained;
     private boolean peerKnowsEnd;
     private boolean awake;
-    private int offloads;
-    private long endAtLastBeat;
 
     public SessionMachine(
             SessionLoop loop,
@@ -101,7 +91,8 @@ public final class SessionMachine {
         this.accesses = new Accesses(this);
         this.grants = new Grants(this);
         this.api = new SessionApi(this);
-        this.beat = timer(this::beat);
+        this.presenter = new Presenter(this);
+        this.heartbeat = new Heartbeat(this);
         this.deadline = timer(this::onDeadline);
         this.lanes = new Lane[drivers.size()];
         Arrays.setAll(lanes, index -> new Lane(this, index, drivers.get(index)));
@@ -110,7 +101,7 @@ public final class SessionMachine {
     public void start() {
         loop.add(this);
         deadline.set(host.after(settings.connectTimeout().toNanos()));
-        scheduleBeat();
+        heartbeat.schedule();
         eachLane(lane -> lane.rebuilder.start());
     }
 
@@ -208,7 +199,7 @@ public final class SessionMachine {
     void turn() {
         awake = false;
         if (closure == null) {
-            api.offerRoom(handler);
+            api.offerRoom();
             inbox.advance();
         }
         if (state == State.CLOSING && operations.count() == 0) {
@@ -280,50 +271,17 @@ public final class SessionMachine {
         state = State.OPEN;
         deadline.cancel();
         host.add(Counter.SESSIONS_OPENED, 1);
-        try {
-            handler = owner.handler();
-            owner.onEvent(new SessionEvent.Established(info));
-            handler.onOpen(api);
-        } catch (Throwable failure) {
-            handlerFailed(failure);
-            end(CloseReason.ABORTED, "the session's handler could not be opened");
-        }
+        presenter.open();
+    }
+
+    void onPeerDrained() {
+        peerDrained = true;
     }
 
     void onAcknowledgement(long position, long limit) {
         outbox.acknowledge(position, limit);
         grants.onAcknowledged(position);
         operations.onAcknowledged(position);
-    }
-
-    /** Hands a frame to whoever it is for. The view is hidden afterwards. */
-    void present(int type, long id, MessageView message) {
-        try {
-            switch (type) {
-                case Wire.MESSAGE -> handler.onMessage(api, message);
-                case Wire.REQUEST -> handler.onRequest(api, id, message);
-                case Wire.REPLY -> {
-                    Operation request = operations.findRequest(id);
-                    if (request != null) {
-                        operations.replied(request, message);
-                    }
-                }
-                default -> presentSignal(type, id, message);
-            }
-        } catch (Throwable failure) {
-            handlerFailed(failure);
-            if (type == Wire.REQUEST) {
-                api.fail(id, "the handler threw " + failure.getClass().getName());
-            }
-        } finally {
-            message.hide();
-        }
-        host.add(Counter.MESSAGES_RECEIVED, type <= Wire.FAILURE ? 1 : 0);
-    }
-
-    void handlerFailed(Throwable failure) {
-        host.add(Counter.HANDLER_FAILURES, 1);
-        owner.onTrouble("A handler threw", failure);
     }
 
     /** A lane that breaks as the two ends part is no news. */
@@ -356,64 +314,13 @@ public final class SessionMachine {
         }
     }
 
-    /** Blocking work, which the session's release waits for. */
-    <T> void offload(Supplier<T> work, Consumer<T> done, Consumer<RuntimeException> failed) {
-        offloads++;
-        host.offload(
-                work,
-                result -> offloaded(() -> done.accept(result)),
-                failure -> offloaded(() -> failed.accept(failure)));
-    }
-
-    /** Closes verbs resources off the loop. */
-    void dispose(List<Runnable> closes, Runnable done, Consumer<RuntimeException> failed) {
-        if (closes.isEmpty()) {
-            done.run();
-            return;
-        }
-        offload(
-                () -> {
-                    closes.forEach(Cleanup::insist);
-                    return closes;
-                },
-                _ -> done.run(),
-                failure -> {
-                    owner.onTrouble("A key to granted memory could not be withdrawn", failure);
-                    failed.accept(failure);
-                });
-    }
-
     void checkReleased() {
-        if (state == State.ENDED && offloads == 0 && Arrays.stream(lanes).allMatch(l -> l.rebuilder.isReleased())) {
+        if (state == State.ENDED
+                && offloads.isEmpty()
+                && Arrays.stream(lanes).allMatch(l -> l.rebuilder.isReleased())) {
             state = State.RELEASED;
             loop.remove(this);
             owner.onReleased();
-        }
-    }
-
-    private void offloaded(Runnable outcome) {
-        guard(outcome);
-        offloads--;
-        checkReleased();
-    }
-
-    private void presentSignal(int type, long id, MessageView message) {
-        switch (type) {
-            case Wire.FAILURE -> {
-                Operation request = operations.findRequest(id);
-                if (request != null) {
-                    String detail = PeerText.clean(new String(message.toByteArray(), UTF_8));
-                    operations.fail(
-                            request,
-                            detail.isEmpty() ? Cause.PEER_BUSY : Cause.REQUEST_FAILED,
-                            detail.isEmpty() ? "the peer's reverbs.session.send-queue-size is reached" : detail);
-                }
-            }
-            case Wire.FINISH -> handler.onFinished(api);
-            case Wire.CLOSING -> close();
-            case Wire.IDLE -> idleClose.onOffer();
-            case Wire.BUSY -> idleClose.onBusy();
-            default -> peerDrained = true;
         }
     }
 
@@ -453,32 +360,9 @@ public final class SessionMachine {
         }
     }
 
-    private void beat() {
-        int allowedSilence = (int) Math.min(
-                Integer.MAX_VALUE,
-                Math.ceilDiv(
-                        settings.heartbeatTimeout().toNanos(),
-                        settings.heartbeatInterval().toNanos()));
-        eachLane(lane -> lane.beat(allowedSilence));
-        if (endAtLastBeat == outbox.end()) {
-            outbox.trim();
-            inbox.trim();
-            operations.trim();
-        }
-        endAtLastBeat = outbox.end();
-        scheduleBeat();
-        wake();
-    }
-
-    private void scheduleBeat() {
-        long interval = settings.heartbeatInterval().toNanos();
-        long phase = Math.floorMod(key.attempt(), BEAT_PHASES) * (interval / BEAT_PHASES);
-        beat.set(host.now() + interval - Math.floorMod(host.now() - phase, interval));
-    }
-
     private void tearDown(SessionEvent.Closed closed) {
         state = State.ENDED;
-        beat.cancel();
+        heartbeat.stop();
         deadline.cancel();
         if (!peerKnowsEnd) {
             owner.send(new Control.Closed(loop.address, key, closed.reason(), closed.detail()));
@@ -488,11 +372,7 @@ public final class SessionMachine {
         guard(grants::revokeAll);
         outbox.clear();
         host.add(Counter.SESSIONS_CLOSED, 1);
-        try {
-            handler.onClosed(api, closed);
-        } catch (Throwable failure) {
-            handlerFailed(failure);
-        }
+        presenter.closed(closed);
         owner.onEvent(closed);
         eachLane(lane -> lane.rebuilder.close());
         checkReleased();
