@@ -1,6 +1,7 @@
 package io.reverbs.samples.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.reverbs.samples.Run;
 import io.reverbs.samples.demo.LocalCluster;
@@ -17,6 +18,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The commands against nodes in this JVM. The cluster forms without its first node. */
@@ -110,6 +113,14 @@ class StoreTest {
 
         assertThat(copy).hasSameBinaryContentAs(file);
         await(_ -> Files.mismatch(replica(2, digest), file) < 0 && Files.mismatch(replica(3, digest), file) < 0);
+    }
+
+    @Test
+    @EnabledOnOs(value = OS.LINUX, disabledReason = "it needs /dev/full")
+    void aFullDiskAtTheClientIsNamed() throws Exception {
+        Digest digest = client.put(Files.write(folder.resolve("blob"), bytes(2_000_000)));
+        assertThatThrownBy(() -> client.get(digest, () -> Sinks.overwriting(Path.of("/dev/full"))))
+                .hasMessageStartingWith("cannot write the blob");
     }
 
     @Test
