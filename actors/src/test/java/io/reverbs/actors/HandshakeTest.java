@@ -147,9 +147,10 @@ class HandshakeTest extends TwoEngines {
             puppet.say(proof);
             puppet.say(other);
             // Until the old session has let go of all it held, its acceptance is repeated.
-            Control.Accept accept;
-            while ((accept = puppet.hear(Control.Accept.class)).attempt() == 1) {
+            Control.Accept accept = puppet.hear(Control.Accept.class);
+            while (accept.attempt() == 1) {
                 assertThat(accept.acceptance()).isEqualTo(acceptance);
+                accept = puppet.hear(Control.Accept.class);
             }
         }
     }

@@ -40,9 +40,10 @@ class LockedMemoryTest extends TwoEngines {
         });
 
         List<Buffer> held = new ArrayList<>();
-        CompletableFuture<Buffer> waiting;
-        while (await(CompletableFuture.anyOf(waiting = client.lease(LEASE).toCompletableFuture(), full)) != null) {
+        CompletableFuture<Buffer> waiting = client.lease(LEASE).toCompletableFuture();
+        while (await(CompletableFuture.anyOf(waiting, full)) != null) {
             held.add(waiting.join());
+            waiting = client.lease(LEASE).toCompletableFuture();
         }
         CompletableFuture<Buffer> behind = client.lease(LEASE).toCompletableFuture();
         assertThat(failureOf(session.grant(held.getFirst().all(), GrantTerms.READ)))

@@ -21,8 +21,6 @@ import org.apache.pekko.util.ByteString;
 
 /** Turns each operation into a {@link Call} that is safe to carry. A subclass gets it to a session's loop. */
 public abstract class Caller implements Operations {
-    private static final LongFunction<Done> DONE = _ -> Done.done();
-
     protected final SessionSettings settings;
 
     private final Duration timeout;
@@ -45,7 +43,7 @@ public abstract class Caller implements Operations {
 
     @Override
     public final CompletionStage<Done> send(Payload message) {
-        return submit(new Call<>(timeout, DONE), call -> {
+        return submit(new Call<>(timeout, Caller::done), call -> {
             Payload kept = call.keep(message, settings.maxMessageSize());
             return (session, left) -> session.send(kept, left, call, 0);
         });
@@ -67,7 +65,7 @@ public abstract class Caller implements Operations {
 
     @Override
     public final CompletionStage<Done> read(RemoteAddress from, BufferSlice into) {
-        return submit(new Call<>(timeout, DONE), call -> {
+        return submit(new Call<>(timeout, Caller::done), call -> {
             BufferSlice kept = call.keep(into);
             return (session, left) -> session.read(from, kept, left, call, 0);
         });
@@ -75,7 +73,7 @@ public abstract class Caller implements Operations {
 
     @Override
     public final CompletionStage<Done> write(BufferSlice from, RemoteAddress to) {
-        return submit(new Call<>(timeout, DONE), call -> {
+        return submit(new Call<>(timeout, Caller::done), call -> {
             BufferSlice kept = call.keep(from);
             return (session, left) -> session.write(kept, to, left, call, 0);
         });
@@ -97,7 +95,7 @@ public abstract class Caller implements Operations {
 
     @Override
     public final CompletionStage<Done> run(Chain chain) {
-        return submit(new Call<>(timeout, DONE), call -> {
+        return submit(new Call<>(timeout, Caller::done), call -> {
             Chain kept = call.keep(chain, settings.maxMessageSize());
             return (session, left) -> session.run(kept, left, call, 0);
         });
@@ -121,6 +119,10 @@ public abstract class Caller implements Operations {
             call.succeed(call.session());
             return true;
         });
+    }
+
+    private static Done done(long unused) {
+        return Done.done();
     }
 
     /** A call that is no operation of the session's: it ends as it begins. */

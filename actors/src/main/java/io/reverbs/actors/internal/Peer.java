@@ -231,7 +231,8 @@ final class Peer {
         SessionKey key = agreement.key();
         boolean second = address.equals(engine.address) && agreement.info().outgoing();
         SessionKey filed = second ? new SessionKey(key.acceptance(), key.attempt()) : key;
-        if (second && sessions.get(key) instanceof SessionHome first) {
+        SessionHome first = second ? sessions.get(key) : null;
+        if (first != null) {
             first.pairWith(session);
         }
         sessions.put(filed, session);

@@ -155,7 +155,8 @@ final class SessionHome implements SessionOwner {
 
     @Override
     public void send(Control message) {
-        if (twin instanceof SessionHome other && message instanceof Control.OfSession ofSession) {
+        SessionHome other = twin;
+        if (other != null && message instanceof Control.OfSession ofSession) {
             other.deliver(ofSession);
         } else {
             engine.send(info.peer(), message);

@@ -30,7 +30,7 @@ public interface TransferClient {
     /** Has the server admit a GET, open the object and reserve staging. */
     CompletionStage<Ticket> prepareGet(String key, ByteRange range);
 
-    /** @param length the bytes to come, or {@link ObjectSource#UNKNOWN_LENGTH} */
+    /** Has the server admit a PUT of {@code length} bytes, or of {@link ObjectSource#UNKNOWN_LENGTH}. */
     CompletionStage<Ticket> preparePut(String key, ByteRange range, long length);
 
     /** Runs a prepared GET. If it is refused for want of a slot, the ticket stays good. */

@@ -32,7 +32,7 @@ public final class Transfers {
         return server(engine, store, _ -> {});
     }
 
-    /** @param records takes each transfer's one record, on the default dispatcher and perhaps several at once */
+    /** A server whose {@code records} takes each transfer's one record, on the default dispatcher and perhaps several at once */
     public static TransferServer server(Engine engine, ObjectStore store, Consumer<TransferRecord> records) {
         return new StoreServer(engine, requireNonNull(store), requireNonNull(records));
     }

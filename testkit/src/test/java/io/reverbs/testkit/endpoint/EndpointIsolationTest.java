@@ -131,7 +131,7 @@ class EndpointIsolationTest {
 
     private void askAgain(Party from, Party to, CompletableFuture<Void> ended) {
         Duration start = fabric.now();
-        from.ask(to, "ping").whenComplete((_, failure) -> {
+        var _ = from.ask(to, "ping").whenComplete((_, failure) -> {
             if (failure != null) {
                 ended.completeExceptionally(failure);
             } else if (busy) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -52,7 +53,7 @@ class MemoryPoolPropertiesTest {
     }
 
     /** Fails if two ranges overlap, or one leaves the slab. */
-    private static long largestGap(TreeMap<Long, Long> taken) {
+    private static long largestGap(SortedMap<Long, Long> taken) {
         long largest = 0;
         long free = 0;
         for (var range : taken.entrySet()) {

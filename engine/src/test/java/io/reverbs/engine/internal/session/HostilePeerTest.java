@@ -5,7 +5,6 @@ import static io.reverbs.engine.internal.session.ScriptedPeer.frame;
 import static net.jqwik.api.Arbitraries.frequencyOf;
 import static net.jqwik.api.Arbitraries.integers;
 import static net.jqwik.api.Arbitraries.longs;
-import static net.jqwik.api.Arbitraries.of;
 import static net.jqwik.api.Combinators.combine;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,6 +16,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
@@ -85,7 +85,10 @@ class HostilePeerTest {
                         Tuple.of(1, combine(integers().between(0, 2), words()).as(HostilePeerTest::packet)),
                         Tuple.of(1, words().map(all -> new Move("raw " + Arrays.toString(all), peer -> peer.raw(all)))),
                         Tuple.of(1, laneStates()),
-                        Tuple.of(1, of(new Move("the handler pauses", peer -> peer.machine.inbox.setPaused(true)))))
+                        Tuple.of(
+                                1,
+                                Arbitraries.of(
+                                        new Move("the handler pauses", peer -> peer.machine.inbox.setPaused(true)))))
                 .list()
                 .ofMinSize(1)
                 .ofMaxSize(10);
@@ -93,19 +96,25 @@ class HostilePeerTest {
 
     /** Mostly small, so that lengths, positions and grants often agree with each other. */
     private static Arbitrary<Long> numbers() {
-        return frequencyOf(Tuple.of(4, of(0L, 1L, 2L, 7L, 8L, 16L, 65_536L)), Tuple.of(1, longs()));
+        return frequencyOf(Tuple.of(4, Arbitraries.of(0L, 1L, 2L, 7L, 8L, 16L, 65_536L)), Tuple.of(1, longs()));
     }
 
     private static Arbitrary<byte[]> words() {
-        return combine(numbers().list().ofMaxSize(5), of(0, 0, 0, 1, 4)).as((words, missing) -> {
-            ByteBuffer bytes = bytes(words.size() * Long.BYTES);
-            words.forEach(bytes::putLong);
-            return Arrays.copyOf(bytes.array(), Math.max(0, bytes.capacity() - missing));
-        });
+        return combine(numbers().list().ofMaxSize(5), Arbitraries.of(0, 0, 0, 1, 4))
+                .as((words, missing) -> {
+                    ByteBuffer bytes = bytes(words.size() * Long.BYTES);
+                    words.forEach(bytes::putLong);
+                    byte[] cut = new byte[Math.max(0, bytes.capacity() - missing)];
+                    bytes.get(0, cut);
+                    return cut;
+                });
     }
 
     private static Arbitrary<byte[]> frames() {
-        return combine(integers().between(0, Wire.DRAINED + 1), of(0, 0, 0, Wire.PROMPT, Wire.PULL, 0xc0), words())
+        return combine(
+                        integers().between(0, Wire.DRAINED + 1),
+                        Arbitraries.of(0, 0, 0, Wire.PROMPT, Wire.PULL, 0xc0),
+                        words())
                 .as((type, flags, body) -> frame(type | flags, body));
     }
 
@@ -116,7 +125,12 @@ class HostilePeerTest {
     }
 
     private static Arbitrary<byte[]> notes() {
-        return combine(integers().between(0, Wire.REVOKED), of(0, 0xff), of(1L, 2L), numbers(), numbers())
+        return combine(
+                        integers().between(0, Wire.REVOKED),
+                        Arbitraries.of(0, 0xff),
+                        Arbitraries.of(1L, 2L),
+                        numbers(),
+                        numbers())
                 .as((kind, access, grant, address, length) -> bytes(Wire.NOTE_BYTES)
                         .putLong(kind | access << Wire.NOTE_ACCESS_SHIFT)
                         .putLong(grant)
@@ -126,7 +140,12 @@ class HostilePeerTest {
     }
 
     private static Arbitrary<Move> laneStates() {
-        return combine(of(0, 0, 0, 255), numbers(), of(Control.Stage.class), numbers(), of(ErrorClass.class))
+        return combine(
+                        Arbitraries.of(0, 0, 0, 255),
+                        numbers(),
+                        Arbitraries.of(Control.Stage.class),
+                        numbers(),
+                        Arbitraries.of(ErrorClass.class))
                 .as((lane, generation, stage, received, cause) -> new Control.LaneState(
                         ScriptedLoop.ADDRESS,
                         ScriptedPeer.KEY,
