@@ -72,28 +72,47 @@ public final class Lease implements Buffer {
 
     @Override
     public long getLong(long offset) {
-        return allocation().memory.get(LONG, offset);
+        Allocation held = pinned();
+        try {
+            return held.memory.get(LONG, offset);
+        } finally {
+            held.unpin();
+        }
     }
 
     @Override
     public void putLong(long offset, long value) {
-        allocation().memory.set(LONG, offset, value);
+        Allocation held = pinned();
+        try {
+            held.memory.set(LONG, offset, value);
+        } finally {
+            held.unpin();
+        }
     }
 
     @Override
     public void get(long offset, byte[] target, int targetOffset, int count) {
-        MemorySegment.copy(allocation().memory, JAVA_BYTE, offset, target, targetOffset, count);
+        Allocation held = pinned();
+        try {
+            MemorySegment.copy(held.memory, JAVA_BYTE, offset, target, targetOffset, count);
+        } finally {
+            held.unpin();
+        }
     }
 
     @Override
     public void put(long offset, byte[] source, int sourceOffset, int count) {
-        MemorySegment.copy(source, sourceOffset, allocation().memory, JAVA_BYTE, offset, count);
+        Allocation held = pinned();
+        try {
+            MemorySegment.copy(source, sourceOffset, held.memory, JAVA_BYTE, offset, count);
+        } finally {
+            held.unpin();
+        }
     }
 
     /** A second lease that is not watched for leaks, for the engine's own brief use. */
     public Lease share() {
-        allocation().pin();
-        return new Lease(allocation);
+        return new Lease(pinned());
     }
 
     @Override
@@ -126,5 +145,11 @@ public final class Lease implements Buffer {
             }
         }
         allocation.unpin();
+    }
+
+    /** Another thread may release the lease meanwhile, as a stream that ends does, and must not free the memory. */
+    private Allocation pinned() {
+        allocation().pin();
+        return allocation;
     }
 }

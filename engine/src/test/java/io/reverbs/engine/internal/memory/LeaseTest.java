@@ -9,8 +9,10 @@ import static org.assertj.core.api.Assertions.assertThatIndexOutOfBoundsExceptio
 import io.reverbs.engine.Buffer;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -112,5 +114,38 @@ class LeaseTest {
         assertThat(it.warnings.getFirst()).startsWith("2 buffers were still leased");
         assertThat(it.origins).hasSize(1);
         kept.release();
+    }
+
+    @Test
+    @Timeout(60)
+    void aCopyThatIsUnderWayAtTheReleaseNeverReachesTheNextHolder() throws InterruptedException {
+        int size = 16 << 20;
+        TestPool large = new TestPool("max-size = " + size);
+        byte[] stale = new byte[size];
+        Arrays.fill(stale, (byte) 1);
+        for (int round = 0; round < 10; round++) {
+            Lease first = large.take(size);
+            CountDownLatch copying = new CountDownLatch(1);
+            Thread writer = Thread.ofPlatform().start(() -> {
+                try {
+                    while (true) {
+                        first.put(0, stale, 0, size);
+                        copying.countDown();
+                    }
+                } catch (IllegalStateException released) {
+                    // Its only way out.
+                }
+            });
+            copying.await();
+            first.release();
+            Lease next;
+            while ((next = large.pool.tryLease(size)) == null) {
+                Thread.yield();
+            }
+            next.putLong(size - 8, 0);
+            writer.join();
+            assertThat(next.getLong(size - 8)).isZero();
+            next.release();
+        }
     }
 }
