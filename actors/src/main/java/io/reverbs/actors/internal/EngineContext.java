@@ -9,6 +9,7 @@ import io.reverbs.engine.Authenticator;
 import io.reverbs.engine.EngineAddress;
 import io.reverbs.engine.SessionInfo;
 import io.reverbs.engine.internal.admission.Admission;
+import io.reverbs.engine.internal.admission.ThreadShares;
 import io.reverbs.engine.internal.control.Challenges;
 import io.reverbs.engine.internal.control.Control;
 import io.reverbs.engine.internal.control.ControlCodec;
@@ -30,6 +31,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What the parts of one engine share for its whole life. All of it is safe on any thread. */
 public final class EngineContext {
+    /** The storage threads that a principal may have beyond one for each transfer that it may run. */
+    private static final int OPENING_THREADS = 8;
+
     public final Engine engine;
     public final ReverbsSettings settings;
     public final Environment environment;
@@ -40,6 +44,7 @@ public final class EngineContext {
 
     public final MemoryPool pool;
     public final Admission admission;
+    public final ThreadShares storage;
 
     final Authenticator authenticator;
     final Challenges challenges;
@@ -70,6 +75,8 @@ public final class EngineContext {
                 loops.stream().map(LoopDispatchers.get(system)::acquire).toList();
         this.pool = new MemoryPool(settings.memory(), loops.getFirst(), log::warn);
         this.admission = Admission.of(settings.admission());
+        this.storage = new ThreadShares(
+                environment::runStorage, settings.admission().maxReadyPerPrincipal() + OPENING_THREADS);
         this.authenticator =
                 authenticator == null ? new SharedSecrets(settings.security().secrets()) : authenticator;
         this.challenges = new Challenges(

@@ -6,9 +6,11 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.reverbs.actors.ConnectOptions;
 import io.reverbs.actors.Engine;
 import io.reverbs.actors.Node;
 import io.reverbs.actors.Session;
+import io.reverbs.engine.SessionHandler;
 import io.reverbs.engine.transfer.ByteRange;
 import io.reverbs.engine.transfer.ObjectRequest;
 import io.reverbs.engine.transfer.ObjectSink;
@@ -29,6 +31,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.apache.pekko.util.ByteString;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -150,6 +153,40 @@ abstract class TransferContract {
         assertThatThrownBy(() -> Node.await(self.join().result())).hasMessageStartingWith("CANCELLED");
         Node.await(blobs.get("k", object.sink(_ -> {})).result());
         assertThat(Node.await(session.status()).lanes().getFirst().generation()).isZero();
+    }
+
+    @Test
+    void aTenantWhoseOpensBlockLeavesThreadsForAnother() {
+        CompletableFuture<Void> disk = new CompletableFuture<>();
+        TransferClient stuck = connect(new ObjectStore() {
+            @Override
+            public CompletionStage<ObjectSource> openForRead(ObjectRequest request) {
+                if (request.key().equals("slow")) {
+                    disk.join();
+                }
+                return completedFuture(ObjectSources.bytes(new byte[1]));
+            }
+
+            @Override
+            public CompletionStage<ObjectSink> openForWrite(ObjectRequest request) {
+                throw new UnsupportedOperationException();
+            }
+        });
+        ConnectOptions options = ConnectOptions.from(client.settings()).withPrincipal("other");
+        TransferClient other = Transfers.client(
+                Node.await(client.connect(server.address(), "blobs", _ -> SessionHandler.NONE, options)));
+        var tickets = IntStream.range(0, 100)
+                .mapToObj(_ -> stuck.prepareGet("slow", ByteRange.ALL))
+                .toList();
+        try {
+            // Requests keep their order, so the refusal shows that the server has every prepare.
+            assertThatThrownBy(() -> Node.await(session.request(ByteString.emptyByteString())))
+                    .hasMessageContaining("takes no requests");
+            Node.await(other.get("quick", ObjectSinks.bytes(1)).result());
+        } finally {
+            disk.complete(null);
+        }
+        tickets.forEach(ticket -> Node.await(stuck.cancel(Node.await(ticket))));
     }
 
     private static ObjectSource endsEarly() {

@@ -30,7 +30,9 @@ final class Hosts {
         EngineContext engine = contextOf(session.engine());
         return new TransferHost(
                 handle.loop(),
-                engine.environment::runStorage,
+                session.info().outgoing()
+                        ? engine.environment::runStorage
+                        : engine.storage.of(session.info().principal()),
                 engine.pool,
                 ringBudget(session.engine()),
                 engine.admission,
