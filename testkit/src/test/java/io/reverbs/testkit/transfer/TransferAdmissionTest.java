@@ -60,20 +60,36 @@ class TransferAdmissionTest extends TransferFixture {
 
     @Test
     void aTenantAtItsQuotaNeitherSlowsNorRefusesAnother() {
-        start("");
+        start("", "admission { max-staging = 1MiB, max-staging-per-principal = 768KiB }");
         TransferClient greedy = Transfers.client(connect("other"));
         fabric.await(move(Direction.GET, LARGE).result());
-        Duration alone = fabric.await(move(Direction.GET, LARGE).result()).duration();
+        int alone = getsInAWhile();
 
         store.writing = new CompletableFuture<>();
         IntStream.range(0, 32).forEach(_ -> greedy.put("held", source(LARGE)));
         fabric.run(Duration.ofSeconds(1));
-        expect(LIMIT_REACHED, greedy.put("one more", source(LARGE)).result());
-        Duration beside = fabric.await(move(Direction.GET, LARGE).result()).duration();
+        assertThat(expect(LIMIT_REACHED, greedy.put("one more", source(LARGE)).result()))
+                .hasMessageContaining("max-ready-per-principal");
+        List<Ticket> tickets = Stream.generate(() -> prepare(greedy)).limit(16).toList();
+        assertThat(expect(LIMIT_REACHED, greedy.preparePut("one more", ByteRange.ALL, LARGE)))
+                .hasMessageContaining("max-staging-per-principal");
+        int beside = getsInAWhile();
 
         assertThat(server.engine().stats().readyTransfers()).isEqualTo(32);
-        assertThat(beside).as("virtual time").isLessThan(alone.multipliedBy(5).dividedBy(4));
+        assertThat(alone).isGreaterThanOrEqualTo(10);
+        assertThat(beside).isGreaterThanOrEqualTo(alone * 4 / 5);
+        tickets.forEach(greedy::cancel);
         store.writing.complete(null);
+    }
+
+    /** One after another, in virtual time. A refusal fails the test. */
+    private int getsInAWhile() {
+        Duration until = fabric.now().plusMillis(50);
+        int gets = 0;
+        for (; fabric.now().compareTo(until) < 0; gets++) {
+            fabric.await(move(Direction.GET, LARGE).result());
+        }
+        return gets;
     }
 
     @Test
@@ -125,5 +141,31 @@ class TransferAdmissionTest extends TransferFixture {
         assertThat(server.engine().stats().stagingBytes()).isEqualTo(CHUNK);
         assertThat(prepare(blobs).chunks()).isEqualTo(2);
         session.close();
+    }
+
+    @Test
+    void aClientShortOfMemoryShrinksARingOfOneChunk() {
+        start("transfer.chunk-size = 256KiB, memory.max-size = 8MiB", "transfer.chunk-size = 256KiB");
+        store.writing = new CompletableFuture<>();
+        IntStream.range(0, 10).forEach(_ -> blobs.put("held", source(1 << 20)));
+        settle();
+        Transfer small = move(Direction.PUT, 200_000);
+        settle();
+        store.writing.complete(null);
+        fabric.await(small.result());
+        assertThat(store.objects.get("to")).isEqualTo(bytes(200_000));
+    }
+
+    @Test
+    void aTransferThatEndsWhileItWaitsForMemoryLeavesTheQueue() {
+        start("", "memory.max-size = 8MiB");
+        try (var _ = fabric.await(server.engine().lease(8 << 20))) {
+            Transfer put = move(Direction.PUT, LARGE);
+            settle();
+            assertThat(server.engine().stats().waitingLeases()).isOne();
+            put.cancel();
+            expectRecords(CANCELLED);
+            assertThat(server.engine().stats().waitingLeases()).isZero();
+        }
     }
 }

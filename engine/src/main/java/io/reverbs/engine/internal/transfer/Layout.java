@@ -35,7 +35,7 @@ record Layout(int chunkSize, int chunks) {
         if (bytes() <= limit) {
             return this;
         }
-        return (chunks > 2 ? new Layout(chunkSize, Math.max(2, chunks / 2)) : new Layout(chunkSize / 2, 2))
+        return (chunks > 2 ? new Layout(chunkSize, Math.max(2, chunks / 2)) : new Layout(chunkSize / 2, chunks))
                 .atMost(limit);
     }
 

@@ -10,6 +10,7 @@ final class Staging {
     private final TransferHost host;
     private final Runnable giveQuotaBack;
     private @Nullable Buffer ring;
+    private @Nullable Runnable withdraw;
     private boolean released;
 
     Staging(TransferHost host, Runnable giveQuotaBack) {
@@ -19,7 +20,7 @@ final class Staging {
 
     /** The ring still holds its last user's bytes. Neither outcome follows a release. */
     void lease(Layout layout, Consumer<Buffer> leased, Consumer<TransferException> failed) {
-        host.pool()
+        withdraw = host.pool()
                 .lease(
                         layout.bytes(),
                         true,
@@ -45,6 +46,9 @@ final class Staging {
      */
     void release(Errands errands) {
         released = true;
+        if (withdraw != null) {
+            withdraw.run();
+        }
         try {
             giveBack();
         } catch (IllegalStateException inUse) {
