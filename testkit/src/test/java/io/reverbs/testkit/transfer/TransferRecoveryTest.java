@@ -109,4 +109,19 @@ class TransferRecoveryTest extends TransferFixture {
         assertThat(client.events().expect(SessionEvent.Closed.class).reason()).isEqualTo(CloseReason.GRACEFUL);
         expect(SESSION_FAILED, move(direction, LARGE).result());
     }
+
+    @Test
+    void aSlowSinkThatIsDrainingTheLastRingOfAGetHasNotStalled() {
+        start("");
+        local.writing = new CompletableFuture<>();
+        Transfer get = move(Direction.GET, RING);
+        for (int chunk = 0; chunk < RING / CHUNK; chunk++) {
+            fabric.run(Duration.ofSeconds(20));
+            CompletableFuture<Void> pending = local.writing;
+            local.writing = new CompletableFuture<>();
+            pending.complete(null);
+        }
+        fabric.await(get.result());
+        expectRecords(COMPLETED);
+    }
 }

@@ -81,7 +81,9 @@ final class ServedRun implements Tickets.Holder, Pump.Listener, Mover.Listener {
             interrupt(Failures.violation("a chunk was asked for out of turn"));
             return false;
         }
-        if (piece != null) {
+        if (piece == null) {
+            watchdog.feed(); // Once the last chunk has moved, nothing else shows that the client's sink is at work.
+        } else {
             mover.offer(piece);
         }
         return true;
