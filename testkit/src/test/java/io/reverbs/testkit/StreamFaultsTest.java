@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.pekko.Done;
@@ -165,5 +166,44 @@ class StreamFaultsTest {
         assertThat(fabric.await(received)).isEqualTo(elements);
         fabric.await(delivered);
         assertThat(fabric.await(near.session().whenClosed()).reason()).isEqualTo(CloseReason.GRACEFUL);
+    }
+
+    @Test
+    void aStalledConsumerStopsItsProducerWhileAnotherSessionOnTheLoopKeepsItsThroughput() {
+        ByteString element = ByteString.fromArray(random(CHUNK));
+        fabric.await(ReverbsStreams.of(server.engine()).bindAndHandle("echo", Flow.create(), system));
+        long alone = echoesInAWhile(element);
+
+        var neverReads = Flow.<ByteString, ByteString>fromSinkAndSource(Sink.never(), Source.never());
+        fabric.await(ReverbsStreams.of(server.engine()).bindAndHandle("stalled", neverReads, system));
+        Connection stalled = fabric.await(ReverbsStreams.of(client.engine()).connect(server.address(), "stalled"));
+        long window = client.engine().settings().session().window();
+        AtomicLong produced = new AtomicLong();
+        Source.repeat(element)
+                .take(8 * window / CHUNK)
+                .map(bytes -> {
+                    produced.addAndGet(CHUNK);
+                    return bytes;
+                })
+                .via(stalled.flow())
+                .run(system);
+        fabric.run(Duration.ofSeconds(1));
+        long beside = echoesInAWhile(element);
+
+        assertThat(produced.get()).isBetween(window, 4 * (window + CHUNK));
+        assertThat(alone * CHUNK).as("more than the queues hold").isGreaterThan(8 * window);
+        assertThat(beside).isGreaterThanOrEqualTo(alone * 4 / 5);
+        stalled.session().abort("enough");
+    }
+
+    /** Each node has one loop, so all of its sessions share it. */
+    private long echoesInAWhile(ByteString element) {
+        Connection connection = fabric.await(ReverbsStreams.of(client.engine()).connect(server.address(), "echo"));
+        AtomicLong echoes = new AtomicLong();
+        Source.repeat(element).via(connection.flow()).runForeach(_ -> echoes.incrementAndGet(), system);
+        fabric.run(Duration.ofMillis(20));
+        connection.session().abort("counted");
+        fabric.await(connection.session().whenClosed());
+        return echoes.get();
     }
 }
