@@ -42,7 +42,7 @@ public final class BufferSource {
         this.source = source;
     }
 
-    /** Adds stages that pass the buffers on, to fill, filter or limit them. */
+    /** Adds stages that pass the buffers on, to fill, filter or limit them. A filter must release those it drops. */
     public BufferSource through(Graph<FlowShape<Buffer, Buffer>, ?> stages) {
         return new BufferSource(engine, loans -> source.apply(loans).via(stages), onEnd);
     }

@@ -55,7 +55,10 @@ public final class Connection {
         return handler.join(flow()).run(materializer);
     }
 
-    /** Completes only if the peer completed its side, so a stream that was cut short never looks whole. */
+    /**
+     * Completes only if the peer completed its side, so a stream that was cut short never looks whole. Without
+     * half-close it also completes when this end closes.
+     */
     public Source<ByteString, NotUsed> source() {
         return plugSource(ReceiveStage.ofBytes());
     }
