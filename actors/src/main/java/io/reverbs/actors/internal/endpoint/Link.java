@@ -5,9 +5,9 @@ import io.reverbs.actors.internal.SessionHandle;
 import io.reverbs.actors.internal.loop.Loop;
 import io.reverbs.config.ReverbsSettings;
 import io.reverbs.engine.LoopSession;
-import io.reverbs.engine.Message;
 import io.reverbs.engine.SessionEvent;
 import io.reverbs.engine.SessionHandler;
+import io.reverbs.engine.internal.ForwardingHandler;
 import io.reverbs.engine.internal.loop.Timer;
 import io.reverbs.engine.internal.session.IdleClose;
 import io.reverbs.engine.internal.session.RecoveryPolicy;
@@ -17,7 +17,7 @@ import java.time.Duration;
  * One session of a route. It stands before the user's handler, begins the route's calls when it is run, and offers the
  * peer to close when it has been idle. The session's loop owns it.
  */
-final class Link implements SessionHandler, Runnable {
+final class Link extends ForwardingHandler implements Runnable {
     /** So that one busy peer leaves the loop's other work its turn. */
     private static final int CALLS_PER_RUN = 256;
 
@@ -26,7 +26,6 @@ final class Link implements SessionHandler, Runnable {
 
     private final Route route;
     private final SessionHandle session;
-    private final SessionHandler handler;
     private final boolean carries;
     private final ReverbsSettings settings;
     private final LoopSession api;
@@ -38,9 +37,9 @@ final class Link implements SessionHandler, Runnable {
     private boolean carried;
 
     Link(Route route, SessionHandle session, SessionHandler handler, boolean carries, ReverbsSettings settings) {
+        super(handler);
         this.route = route;
         this.session = session;
-        this.handler = handler;
         this.carries = carries;
         this.settings = settings;
         this.api = session.machine().api();
@@ -101,34 +100,14 @@ final class Link implements SessionHandler, Runnable {
     @Override
     public void onOpen(LoopSession opened) {
         reconsider();
-        handler.onOpen(opened);
-    }
-
-    @Override
-    public void onMessage(LoopSession from, Message message) {
-        handler.onMessage(from, message);
-    }
-
-    @Override
-    public void onRequest(LoopSession from, long requestId, Message request) {
-        handler.onRequest(from, requestId, request);
-    }
-
-    @Override
-    public void onWritable(LoopSession writable) {
-        handler.onWritable(writable);
-    }
-
-    @Override
-    public void onFinished(LoopSession finished) {
-        handler.onFinished(finished);
+        super.onOpen(opened);
     }
 
     @Override
     public void onClosed(LoopSession ended, SessionEvent.Closed closed) {
         watch.cancel();
         try {
-            handler.onClosed(ended, closed);
+            super.onClosed(ended, closed);
         } finally {
             route.detach(this, closed);
         }

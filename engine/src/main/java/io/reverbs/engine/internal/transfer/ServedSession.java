@@ -5,6 +5,7 @@ import io.reverbs.engine.Message;
 import io.reverbs.engine.OperationException;
 import io.reverbs.engine.SessionEvent;
 import io.reverbs.engine.SessionHandler;
+import io.reverbs.engine.internal.ForwardingHandler;
 import io.reverbs.engine.transfer.ObjectStore;
 import io.reverbs.engine.transfer.TransferException;
 import io.reverbs.engine.transfer.TransferOutcome;
@@ -16,7 +17,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Serves the transfers of one session, and passes all else to the service's own handler. Its loop owns it. */
-public final class ServedSession implements SessionHandler {
+public final class ServedSession extends ForwardingHandler {
     /** What the sessions of one server share. {@code records} is called on any loop. */
     public record Server(ObjectStore store, Tickets tickets, Consumer<TransferRecord> records) {}
 
@@ -29,30 +30,24 @@ public final class ServedSession implements SessionHandler {
     LoopSession session;
 
     private final Server server;
-    private final SessionHandler service;
 
     public ServedSession(TransferHost host, Server server, SessionHandler service) {
+        super(service);
         this.host = host;
         this.server = server;
         this.tickets = server.tickets;
-        this.service = service;
     }
 
     @Override
     public void onOpen(LoopSession opened) {
         session = opened;
-        service.onOpen(opened);
-    }
-
-    @Override
-    public void onMessage(LoopSession from, Message message) {
-        service.onMessage(from, message);
+        super.onOpen(opened);
     }
 
     @Override
     public void onRequest(LoopSession from, long requestId, Message request) {
         if (!FrameCodec.isFrame(request)) {
-            service.onRequest(from, requestId, request);
+            super.onRequest(from, requestId, request);
             return;
         }
         try {
@@ -63,22 +58,12 @@ public final class ServedSession implements SessionHandler {
     }
 
     @Override
-    public void onWritable(LoopSession writable) {
-        service.onWritable(writable);
-    }
-
-    @Override
-    public void onFinished(LoopSession finished) {
-        service.onFinished(finished);
-    }
-
-    @Override
     public void onClosed(LoopSession ended, SessionEvent.Closed closed) {
         var why = new TransferException(
                 TransferOutcome.SESSION_FAILED, "the session closed, " + closed.reason() + ": " + closed.detail());
         List.copyOf(preparations.values()).forEach(preparation -> preparation.end(why));
         List.copyOf(runs.values()).forEach(run -> run.interrupt(why));
-        service.onClosed(ended, closed);
+        super.onClosed(ended, closed);
     }
 
     /** Returns whether the answer is on its way. */
