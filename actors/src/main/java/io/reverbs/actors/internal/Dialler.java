@@ -84,7 +84,11 @@ final class Dialler {
 
     void onAnswer(Control.Answer answer) {
         switch (answer) {
-            case Control.Refusal refusal -> fail(refusal.reason(), refusal.detail());
+            case Control.Refusal refusal -> {
+                if (dial.acceptor() instanceof Yielding || !refusal.detail().equals(Yielding.CROSSED)) {
+                    fail(refusal.reason(), refusal.detail());
+                }
+            }
             case Control.Challenge offered -> {
                 // A second one matters only if it is from a peer that has restarted, and forgotten the first.
                 if (!accepted && (challenge == null || challenge.incarnation() != offered.incarnation())) {

@@ -6,9 +6,11 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.reverbs.actors.Handlers;
+import io.reverbs.actors.Session;
 import io.reverbs.actors.endpoint.Endpoint;
 import io.reverbs.engine.Buffer;
 import io.reverbs.engine.CloseReason;
+import io.reverbs.engine.Counter;
 import io.reverbs.engine.Grant;
 import io.reverbs.engine.GrantTerms;
 import io.reverbs.engine.SessionEvent;
@@ -51,6 +53,20 @@ class EndpointRaceTest {
             assertThat(low.sessions()).extracting(SessionInfo::id).containsExactly(winner);
             assertThat(high.sessions()).extracting(SessionInfo::id).containsExactly(winner);
         }
+    }
+
+    @Test
+    void aConnectThatCrossesAnEndpointsDialOpensAllTheSame(Fabric fabric) {
+        Party low = new Party(fabric, "a", "");
+        Party high = new Party(fabric, "b", "");
+
+        var reply = low.ask(high, "there");
+        Session own = fabric.await(high.node.engine().connect(low.node.address(), Party.SERVICE));
+
+        assertThat(low.node.engine().stats().count(Counter.SESSIONS_REFUSED)).isPositive();
+        assertThat(fabric.await(reply)).isEqualTo("there");
+        assertThat(fabric.await(own.request(ByteString.fromString("back"))).utf8String())
+                .isEqualTo("back");
     }
 
     @Test

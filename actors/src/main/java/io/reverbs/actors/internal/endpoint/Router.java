@@ -13,6 +13,7 @@ import io.reverbs.actors.internal.Caller;
 import io.reverbs.actors.internal.EngineContext;
 import io.reverbs.actors.internal.EngineHandle;
 import io.reverbs.actors.internal.SessionHandle;
+import io.reverbs.actors.internal.Yielding;
 import io.reverbs.engine.EngineAddress;
 import io.reverbs.engine.SessionHandler;
 import io.reverbs.engine.SessionInfo;
@@ -30,9 +31,6 @@ import org.apache.pekko.Done;
 
 /** An endpoint: it finds the {@link Route} for each call and each new session. Safe on any thread. */
 public final class Router implements Endpoint {
-    /** Why the lower of two addresses declines the other's session when both connect at once. */
-    static final String CROSSED = "this end is connecting to you at the same moment; use that session or try again";
-
     final EngineContext context;
 
     private final String service;
@@ -144,7 +142,7 @@ public final class Router implements Endpoint {
         }
     }
 
-    private final class Door implements Acceptor {
+    private final class Door implements Yielding {
         @Override
         public SessionHandler handlerFor(Session session) {
             SessionHandler handler = Objects.requireNonNull(acceptor.handlerFor(session));
