@@ -190,23 +190,29 @@ abstract class GrantContract extends TwoEngines {
     @ValueSource(booleans = {false, true})
     void aLateReadOfARequestNeverSeesTheNextRequestsBytes(boolean rebuild) {
         int size = 100_000;
-        BlockingQueue<byte[]> seen = connectToMute("memory.max-size = 1MiB");
-        // With its pool full, the server cannot start to read a message that is lent to it.
-        try (Buffer _ = await(server.lease(1 << 20))) {
-            try (Buffer first = filled(client, size, OLD)) {
-                assertThat(failureOf(session.withTimeout(BRIEFLY).request(first.all())))
-                        .hasMessageStartingWith("UNKNOWN, TIMED_OUT");
-                if (hasWindows()) {
-                    assertThatIllegalStateException().isThrownBy(first::segment).withMessageContaining("has failed");
-                }
-            }
-            try (Buffer second = filled(client, size, NEW)) {
-                session.send(second.all());
-            }
-            if (rebuild) {
-                rebuild(0);
+        BlockingQueue<byte[]> seen = connectToMute("");
+        // A paused server reads two windows ahead, and then cannot start on a message that is lent to it.
+        int ahead = 2 * server.settings().session().window();
+        accepted.onLoop(LoopSession::pause);
+        await(accepted.status());
+        try (Buffer blocker = await(client.lease(ahead))) {
+            await(session.send(blocker.all()));
+        }
+        try (Buffer first = filled(client, size, OLD)) {
+            assertThat(failureOf(session.withTimeout(BRIEFLY).request(first.all())))
+                    .hasMessageStartingWith("UNKNOWN, TIMED_OUT");
+            if (hasWindows()) {
+                assertThatIllegalStateException().isThrownBy(first::segment).withMessageContaining("has failed");
             }
         }
+        try (Buffer second = filled(client, size, NEW)) {
+            session.send(second.all());
+        }
+        if (rebuild) {
+            rebuild(0);
+        }
+        accepted.onLoop(LoopSession::resume);
+        assertThat(next(seen)).hasSize(ahead);
         assertThat(next(seen)).hasSize(size).containsOnly(OLD);
         assertThat(next(seen)).hasSize(size).containsOnly(NEW);
     }
