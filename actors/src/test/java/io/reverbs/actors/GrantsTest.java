@@ -15,7 +15,7 @@ class GrantsTest {
     @Nested
     class SoftRegistrations extends GrantContract {
         @Override
-        String provider() {
+        protected String provider() {
             return "provider = soft, memory.windows = off";
         }
 
@@ -29,7 +29,7 @@ class GrantsTest {
     @Tag("softroce")
     class NativeWindows extends SoftWindows {
         @Override
-        String provider() {
+        protected String provider() {
             return SoftRoce.provider() + ", memory.windows = on";
         }
     }
@@ -38,7 +38,7 @@ class GrantsTest {
     @Tag("softroce")
     class NativeRegistrations extends SoftRegistrations {
         @Override
-        String provider() {
+        protected String provider() {
             return SoftRoce.provider();
         }
     }

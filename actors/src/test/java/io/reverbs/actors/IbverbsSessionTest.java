@@ -6,7 +6,7 @@ import org.junit.jupiter.api.Tag;
 @Tag("softroce")
 class IbverbsSessionTest extends SessionContract {
     @Override
-    String provider() {
+    protected String provider() {
         return SoftRoce.provider();
     }
 

@@ -5,7 +5,7 @@ import org.junit.jupiter.api.Tag;
 @Tag("softroce")
 class IbverbsWindowsSessionTest extends SessionContract {
     @Override
-    String provider() {
+    protected String provider() {
         return SoftRoce.provider() + ", memory.windows = on";
     }
 }

@@ -63,7 +63,7 @@ class LockedMemoryTest extends TwoEngines {
     }
 
     @Override
-    String provider() {
+    protected String provider() {
         return SoftRoce.provider();
     }
 }

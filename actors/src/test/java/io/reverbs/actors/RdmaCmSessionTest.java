@@ -5,7 +5,7 @@ import org.junit.jupiter.api.Tag;
 @Tag("softroce")
 class RdmaCmSessionTest extends IbverbsSessionTest {
     @Override
-    String provider() {
+    protected String provider() {
         return super.provider() + "\npairing = rdma-cm";
     }
 }

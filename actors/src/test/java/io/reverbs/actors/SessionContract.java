@@ -29,17 +29,14 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.apache.pekko.util.ByteString;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a session does between two actor systems, on real threads and a real provider. */
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
-abstract class SessionContract {
+abstract class SessionContract extends OnProvider {
     private Node here;
     private Node there;
     private Engine client;
@@ -48,8 +45,6 @@ abstract class SessionContract {
     private Session accepted;
     private BlockingQueue<byte[]> received;
 
-    abstract String provider();
-
     /** Whether the engines bind windows under {@link #provider}. */
     boolean hasWindows() {
         return true;
@@ -57,17 +52,8 @@ abstract class SessionContract {
 
     @BeforeAll
     void startNodes() {
-        provider();
-        here = new Node();
-        there = new Node();
-    }
-
-    @AfterAll
-    void stopNodes() {
-        if (here != null) {
-            here.close();
-            there.close();
-        }
+        here = newNode();
+        there = newNode();
     }
 
     @AfterEach

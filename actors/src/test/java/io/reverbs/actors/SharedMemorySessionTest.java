@@ -2,7 +2,7 @@ package io.reverbs.actors;
 
 class SharedMemorySessionTest extends SessionContract {
     @Override
-    String provider() {
+    protected String provider() {
         return "provider = soft";
     }
 }

@@ -13,14 +13,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.TestInstance;
 
 /** For tests of a client and a server in one actor system, neither of which may leave a buffer behind. */
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
-abstract class TwoEngines {
+abstract class TwoEngines extends OnProvider {
     static final Acceptor ECHO = Handlers.answering((_, bytes) -> CompletableFuture.completedStage(bytes));
 
     Node node;
@@ -30,21 +27,14 @@ abstract class TwoEngines {
     /** The server's end of {@link #session}. */
     Session accepted;
 
-    String provider() {
+    @Override
+    protected String provider() {
         return "provider = soft";
     }
 
     @BeforeAll
     void startNode() {
-        provider();
-        node = new Node();
-    }
-
-    @AfterAll
-    void stopNode() {
-        if (node != null) {
-            node.close();
-        }
+        node = newNode();
     }
 
     @AfterEach

@@ -38,7 +38,7 @@ class IbverbsPlainTest extends PlainContract {
     private static final Duration PATIENCE = Duration.ofSeconds(100);
 
     @Override
-    String provider() {
+    protected String provider() {
         var problem = new IbverbsProvider(ReverbsSettings.defaults().ibverbs())
                 .survey()
                 .problem();

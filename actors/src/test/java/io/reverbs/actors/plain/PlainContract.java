@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.reverbs.actors.Engine;
 import io.reverbs.actors.Node;
+import io.reverbs.actors.OnProvider;
 import io.reverbs.actors.plain.End.Completion;
 import io.reverbs.engine.OperationException;
 import io.reverbs.verbs.Access;
@@ -31,16 +32,13 @@ import java.util.stream.LongStream;
 import org.apache.pekko.actor.ActorSystem;
 import org.apache.pekko.actor.PoisonPill;
 import org.apache.pekko.stream.javadsl.Sink;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
 
 /** What a plain connection does on any provider. */
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
-abstract class PlainContract {
+abstract class PlainContract extends OnProvider {
     static final int DEPTH = 8;
 
     Node node;
@@ -49,19 +47,9 @@ abstract class PlainContract {
     End a;
     End b;
 
-    abstract String provider();
-
     @BeforeAll
     void startNode() {
-        provider();
-        node = new Node();
-    }
-
-    @AfterAll
-    void stopNode() {
-        if (node != null) {
-            node.close();
-        }
+        node = newNode();
     }
 
     @BeforeEach

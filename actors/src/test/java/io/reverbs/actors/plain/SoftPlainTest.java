@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 
 class SoftPlainTest extends PlainContract {
     @Override
-    String provider() {
+    protected String provider() {
         return "provider = soft";
     }
 

@@ -2,7 +2,7 @@ package io.reverbs.actors.transfer;
 
 class SoftTransferTest extends TransferContract {
     @Override
-    String provider() {
+    protected String provider() {
         return "provider = soft";
     }
 }

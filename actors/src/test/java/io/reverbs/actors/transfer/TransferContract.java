@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.reverbs.actors.ConnectOptions;
 import io.reverbs.actors.Engine;
 import io.reverbs.actors.Node;
+import io.reverbs.actors.OnProvider;
 import io.reverbs.actors.Session;
 import io.reverbs.engine.SessionHandler;
 import io.reverbs.engine.transfer.ByteRange;
@@ -23,6 +24,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -32,17 +34,14 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.pekko.util.ByteString;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 import org.slf4j.LoggerFactory;
 
 /** Transfers between two actor systems, on real threads, real files and a real provider. */
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
-abstract class TransferContract {
+abstract class TransferContract extends OnProvider {
     private static final int BREAKS = 4;
 
     private Node here;
@@ -51,21 +50,10 @@ abstract class TransferContract {
     private Engine server;
     private Session session;
 
-    abstract String provider();
-
     @BeforeAll
     void startNodes() {
-        provider();
-        here = new Node();
-        there = new Node();
-    }
-
-    @AfterAll
-    void stopNodes() {
-        if (here != null) {
-            here.close();
-            there.close();
-        }
+        here = newNode();
+        there = newNode();
     }
 
     @AfterEach
@@ -105,7 +93,9 @@ abstract class TransferContract {
                 return completedFuture(ObjectSinks.file(directory.resolve(request.key())));
             }
         });
-        Path copy = directory.resolve("copy");
+        Path copy = Files.createFile(directory.resolve("copy"));
+        var ownerOnly = PosixFilePermissions.fromString("rw-------");
+        Files.setPosixFilePermissions(copy, ownerOnly);
         for (int size : new int[] {0, 1, 40_000, 2_500_001}) {
             byte[] bytes = new byte[size];
             new Random(size).nextBytes(bytes);
@@ -113,6 +103,7 @@ abstract class TransferContract {
             Node.await(blobs.put("stored", ObjectSources.file(original)).result());
             Node.await(blobs.get("stored", ObjectSinks.file(copy)).result());
             assertThat(Files.mismatch(original, copy)).isNegative();
+            assertThat(Files.getPosixFilePermissions(copy)).isEqualTo(ownerOnly);
 
             Node.await(blobs.put("stored", ObjectSources.stream(Files.newInputStream(original)))
                     .result());
