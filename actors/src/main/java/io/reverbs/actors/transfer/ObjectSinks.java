@@ -22,6 +22,7 @@ import java.nio.channels.FileChannel;
 import java.nio.channels.WritableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFileAttributeView;
 import java.util.UUID;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +38,8 @@ public final class ObjectSinks {
 
     /**
      * Writes a hidden file beside {@code path}. The commit syncs it, renames it to {@code path} and syncs the directory,
-     * so a reader sees the old file or all of the new one. An abort leaves the old one.
+     * so a reader sees the old file or all of the new one. An abort leaves the old one. A file that is
+     * replaced keeps its permissions.
      */
     public static ObjectSink file(Path path) {
         return new ToFile(path.toAbsolutePath());
@@ -141,6 +143,9 @@ public final class ObjectSinks {
         FileChannel channel() throws IOException {
             if (file == null) {
                 file = FileChannel.open(draft, CREATE_NEW, WRITE);
+                if (Files.exists(target) && Files.getFileAttributeView(target, PosixFileAttributeView.class) != null) {
+                    Files.setPosixFilePermissions(draft, Files.getPosixFilePermissions(target));
+                }
             }
             return file;
         }
