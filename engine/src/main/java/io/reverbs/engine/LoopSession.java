@@ -64,7 +64,7 @@ public interface LoopSession {
     /** Whether no operation is open, no grant is live and nothing waits to be sent or presented. */
     boolean isIdle();
 
-    /** Holds back messages and requests, so that the peer stops a window later. Until then, replies that are copied still come. */
+    /** Holds back messages and requests, so that the peer stops a window later. Until then, replies still come. */
     void pause();
 
     void resume();

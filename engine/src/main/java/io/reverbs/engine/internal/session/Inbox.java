@@ -3,7 +3,6 @@ package io.reverbs.engine.internal.session;
 import static io.reverbs.engine.internal.ProtocolViolation.require;
 
 import io.reverbs.verbs.internal.RawMemory;
-import java.util.ArrayDeque;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +18,7 @@ final class Inbox {
     private final MessageView view;
     private final int window;
     private final int maxMessageSize;
-    private final ArrayDeque<Held> backlog = new ArrayDeque<>(0);
+    private final Backlog backlog = new Backlog();
     private final Pulls pulls;
     private long received;
     private long promptUpTo;
@@ -85,8 +84,8 @@ final class Inbox {
     /** Presents what has become ready, and reads more. */
     void advance() {
         if (!backlog.isEmpty()) {
-            while (!paused && presentNext()) {}
-            pulls.advance();
+            while (present(paused ? backlog.oldestPassing() : backlog.oldest())) {}
+            pulls.advance(paused ? backlog.oldestPassing() : null);
         }
     }
 
@@ -112,9 +111,8 @@ final class Inbox {
     /** Presents all that was acknowledged, paused or not, since its sender may have been told that it arrived. */
     void close() {
         pulls.close();
-        while (presentNext()) {}
-        backlog.forEach(Held::release);
-        backlog.clear();
+        while (present(backlog.oldest())) {}
+        backlog.release();
         assembly = null;
     }
 
@@ -124,7 +122,7 @@ final class Inbox {
     }
 
     private long limit() {
-        Held first = backlog.peek();
+        Held first = backlog.oldest();
         return (first == null ? received : first.position) + window;
     }
 
@@ -204,17 +202,15 @@ final class Inbox {
         return (int) messageLength;
     }
 
-    /** A paused handler may well be waiting for a reply, so replies and offers pass what it has held back. */
     private boolean mayPresent(int type) {
-        return paused ? type == Wire.REPLY || type == Wire.FAILURE || type >= Wire.IDLE : backlog.isEmpty();
+        return paused ? Backlog.passesPause(type) && backlog.oldestPassing() == null : backlog.isEmpty();
     }
 
-    private boolean presentNext() {
-        Held held = backlog.peek();
+    private boolean present(@Nullable Held held) {
         if (held == null || !held.complete) {
             return false;
         }
-        backlog.remove();
+        backlog.remove(held);
         if (held.bytes != null) {
             view.show(held.bytes, held.length);
         } else if (held.lease != null) {

@@ -10,6 +10,8 @@ import io.reverbs.engine.internal.loop.Timer;
 import io.reverbs.engine.internal.memory.Lease;
 import java.lang.foreign.Arena;
 import java.util.ArrayDeque;
+import java.util.LinkedHashSet;
+import java.util.SequencedSet;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +26,7 @@ final class Pulls {
     private final SessionMachine session;
     private final long aheadLimit;
     private final ArrayDeque<Held> incomplete = new ArrayDeque<>(0);
-    private final ArrayDeque<Held> unstarted = new ArrayDeque<>(0);
+    private final SequencedSet<Held> unstarted = new LinkedHashSet<>();
     private long ahead;
     private int detours;
     private boolean leasing;
@@ -45,10 +47,17 @@ final class Pulls {
         return first == null ? otherwise : first.position;
     }
 
-    /** Memory is leased strictly in order, or a later message could take what an earlier one waits for. */
-    void advance() {
-        while (!leasing && detours == 0 && ahead < aheadLimit && !unstarted.isEmpty()) {
-            Held held = unstarted.remove();
+    /**
+     * Leases for one message at a time and in order, or a later one could take what an earlier one waits for.
+     *
+     * @param urgent is read even beyond the limit, which messages that wait for a paused handler may have reached
+     */
+    void advance(@Nullable Held urgent) {
+        while (!leasing && detours == 0 && !unstarted.isEmpty()) {
+            Held held = ahead < aheadLimit ? unstarted.getFirst() : urgent;
+            if (held == null || !unstarted.remove(held)) {
+                return;
+            }
             ahead += held.length;
             Lease lease = held.length <= session.loop.settings.memory().maxSize()
                     ? session.loop.pool.tryLease(held.length)
@@ -64,6 +73,7 @@ final class Pulls {
     void presented(Held held) {
         ahead -= held.grant == 0 ? 0 : held.length;
         held.release();
+        held.bytes = null; // It may stay listed, behind one that is incomplete.
     }
 
     void close() {
