@@ -129,4 +129,23 @@ class LateAccessTest extends TwoNodes {
 
         assertThat(counter.getLong(0)).isEqualTo(101);
     }
+
+    /** Until the peer has reset its end, the first copy could still land: after the replay, and after its notice. */
+    @Test
+    void anInterruptedWriteIsNotReplayedOnAnotherLaneWhileThePeerCouldTakeItsFirstCopy() {
+        connect("session.lanes = 2");
+        Buffer remote = lease(server, LARGE, 0);
+        RemoteAddress address = grant(remote, GrantTerms.WRITE.withExclusive());
+        fabric.network().partition(client, server, Traffic.CONTROL);
+        client.device().failRequest(1, Status.RETRY_EXCEEDED, TestDevice.Moment.BEFORE_EFFECT, Opcode.WRITE);
+
+        var write = session.write(lease(client, LARGE, OLD).all(), address).toCompletableFuture();
+
+        assertThat(degraded().lane()).isOne();
+        fabric.run(ofMillis(100));
+        assertThat(write).isNotDone();
+        fabric.network().heal();
+        fabric.await(write);
+        assertThat(remote.getLong(0)).isEqualTo(OLD);
+    }
 }

@@ -20,6 +20,7 @@ import io.reverbs.engine.SessionEvent;
 import io.reverbs.verbs.Opcode;
 import io.reverbs.verbs.Status;
 import io.reverbs.verbs.VerbsException;
+import java.lang.foreign.Arena;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
@@ -178,5 +179,27 @@ class RecoveryPolicyTest extends TwoNodes {
 
         assertThat(into.getLong(0)).isEqualTo(7);
         assertWorks(session);
+    }
+
+    @Test
+    void aWriteWhoseArenaClosesWhileItWaitsFailsAloneAndCostsNoRebuild() {
+        connect("");
+        RemoteAddress address = grant(lease(server, 8, 0), GrantTerms.WRITE);
+        Arena arena = Arena.ofShared();
+        try (Buffer own = fabric.await(client.engine().register(arena.allocate(8)))) {
+            fabric.network().partition(client, server, Traffic.CONTROL);
+            session.breakLane(0);
+            degraded();
+            var write = session.write(own.all(), address);
+            var behind = session.send(PING);
+            fabric.run(ofMillis(1));
+
+            arena.close();
+            fabric.network().heal();
+
+            assertFails(write, Outcome.NOT_EXECUTED, Cause.LOCAL_ERROR);
+            fabric.await(behind);
+            assertThat(client.events().all(SessionEvent.Degraded.class)).hasSize(1);
+        }
     }
 }

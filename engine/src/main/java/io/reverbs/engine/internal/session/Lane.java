@@ -28,7 +28,7 @@ final class Lane {
         this.session = session;
         this.queue = new SendQueue(session.loop, refusal -> fail(Fault.local(refusal)));
         this.transmitter = new Transmitter(session, queue, index == 0);
-        this.accesses = new LaneAccesses(session, queue, transmitter, index == 0);
+        this.accesses = new LaneAccesses(session, queue, transmitter);
         this.exposures = new Exposures(session, this);
         this.rebuilder = new Rebuilder(session, this, driver);
     }
@@ -51,11 +51,12 @@ final class Lane {
             return;
         }
         exposures.post();
-        long gate = accesses.postChained();
         accessesFirst = !accessesFirst; // Neither messages nor accesses may starve the other of room.
         if (accessesFirst) {
             accesses.postReady();
         }
+        // Last before the frames: an access that fails calls its listener, which may start a chain.
+        long gate = accesses.postChained();
         transmitter.sendNotes();
         if (index == 0) {
             transmitter.sendFrames(gate);

@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Posts one lane's reads, writes and atomics, and decides what becomes of those that a broken lane interrupts. */
 final class LaneAccesses {
+    /** In place of how far the peer has received, where no message can speak for a write. */
+    static final long NO_MESSAGES = -1;
+
     private static final long MAX_BYTES_POSTED = 4 << 20;
     /** A longer access asks for its own completion, rather than wait for the last of its burst. */
     private static final int WORTH_SIGNALLING = 16 * 1024;
@@ -34,17 +37,15 @@ final class LaneAccesses {
     /** A posted read or atomic of a chain. Verbs do not order what follows one, so the chain waits for it here. */
     private @Nullable RemoteAccess fence;
 
-    private final boolean carriesMessages;
     private long bytesPosted;
     private int readsPosted;
     private boolean peerStopped;
 
-    LaneAccesses(SessionMachine session, SendQueue queue, Transmitter transmitter, boolean carriesMessages) {
+    LaneAccesses(SessionMachine session, SendQueue queue, Transmitter transmitter) {
         this.session = session;
         this.queue = queue;
         this.memory = session.loop.memory;
         this.keys = new PeerKeys(transmitter);
-        this.carriesMessages = carriesMessages;
     }
 
     void add(RemoteAccess access) {
@@ -111,9 +112,10 @@ final class LaneAccesses {
         List<RemoteAccess> interrupted = List.copyOf(undecided);
         undecided.clear();
         for (RemoteAccess access : interrupted) {
-            if (access.isChained() || (carriesMessages && access.opcode == Opcode.WRITE)) {
+            // Until the peer has reset its end, a write's first copy could still land, after a replay on another lane.
+            if (access.isChained() || access.opcode == Opcode.WRITE) {
                 undecided.add(access);
-            } else if (decide(access, -1)) {
+            } else if (decide(access, NO_MESSAGES)) {
                 moving.add(access);
             }
         }
@@ -172,6 +174,8 @@ final class LaneAccesses {
             fail(access, Cause.OUT_OF_BOUNDS, "the range leaves a grant of " + key.length() + " bytes");
         } else if (access.isAtomic() && address % Long.BYTES != 0) {
             fail(access, Cause.OUT_OF_BOUNDS, "an atomic's address must be a multiple of 8");
+        } else if (access.local != null && !access.local.memory().scope().isAlive()) {
+            fail(access, Cause.LOCAL_ERROR, "the arena of the buffer's segment has been closed");
         } else {
             post(access, address, key);
         }

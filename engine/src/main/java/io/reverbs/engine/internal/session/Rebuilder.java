@@ -360,8 +360,8 @@ final class Rebuilder {
             phase = Phase.CONNECTING;
             if (lane.index == 0) {
                 session.outbox.resumeAt(peer.received());
-                lane.accesses.onResumed(peer.received());
             }
+            lane.accesses.onResumed(lane.index == 0 ? peer.received() : LaneAccesses.NO_MESSAGES);
             driver.connect(offer, report(this::onConnected, failure -> {
                 fail(Fault.unreachable(String.valueOf(failure.getMessage())));
             }));
