@@ -35,7 +35,7 @@ final class SendQueue {
     private final SendSlots slots;
     private final PacketMemory memory;
     private final int dataDepth;
-    private final Consumer<VerbsException> onRefusal;
+    private final Consumer<RuntimeException> onRefusal;
     private Entry[] entries = {new Entry(), new Entry()};
     private @Nullable QueuePair queuePair;
     private long epoch;
@@ -55,7 +55,7 @@ final class SendQueue {
     private boolean refused;
     private boolean starved;
 
-    SendQueue(SessionLoop loop, Consumer<VerbsException> onRefusal) {
+    SendQueue(SessionLoop loop, Consumer<RuntimeException> onRefusal) {
         this.loop = loop;
         this.batch = loop.batch;
         this.slots = loop.slots;
@@ -170,7 +170,7 @@ final class SendQueue {
             if (!refused) {
                 requireNonNull(queuePair).post(batch);
             }
-        } catch (VerbsException refusal) {
+        } catch (VerbsException | IllegalStateException refusal) { // The second is for a closed region or window.
             accepting = false;
             refused = true;
             onRefusal.accept(refusal);

@@ -121,8 +121,8 @@ public final class SessionLoop {
                 } else if (packet != 0 && status != Status.FLUSHED) {
                     lane.fail(Fault.of(status));
                 }
-            } catch (RuntimeException failure) {
-                lane.session.crash(failure);
+            } catch (RuntimeException | Error failure) {
+                crash(lane.session, failure);
             }
         }
         wakeStarved();
@@ -138,9 +138,8 @@ public final class SessionLoop {
             SessionMachine session = awake.remove();
             try {
                 session.turn();
-            } catch (RuntimeException failure) {
-                batch.clear();
-                session.crash(failure);
+            } catch (RuntimeException | Error failure) {
+                crash(session, failure);
             }
         }
         return turns > 0;
@@ -197,6 +196,12 @@ public final class SessionLoop {
             suspectBefore = receives.nextSerial();
             scheduleReclaim();
         }
+    }
+
+    /** Requests that the session left in the batch would go out on the next session's queue pair. */
+    private void crash(SessionMachine session, Throwable failure) {
+        batch.clear();
+        session.crash(failure);
     }
 
     private void wakeStarved() {

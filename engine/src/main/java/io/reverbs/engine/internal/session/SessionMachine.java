@@ -279,6 +279,7 @@ public final class SessionMachine {
     }
 
     void onAcknowledgement(long position, long limit) {
+        ProtocolViolation.require(limit <= position + settings.window(), "the peer opens more than a window");
         outbox.acknowledge(position, limit);
         grants.onAcknowledged(position);
         operations.onAcknowledged(position);
@@ -304,7 +305,7 @@ public final class SessionMachine {
         }
     }
 
-    void crash(RuntimeException failure) {
+    void crash(Throwable failure) {
         loop.view.hide();
         if (failure instanceof ProtocolViolation) {
             end(CloseReason.PROTOCOL_VIOLATION, String.valueOf(failure.getMessage()));

@@ -33,6 +33,7 @@ final class ScriptedPeer implements SessionOwner, LaneDriver, SessionHandler {
     final List<Throwable> troubles = new ArrayList<>();
     SessionEvent.Closed closed;
     boolean released;
+    Runnable onPost = () -> {};
 
     private final ScriptedLoop loop;
     private final int number;
@@ -145,6 +146,7 @@ final class ScriptedPeer implements SessionOwner, LaneDriver, SessionHandler {
     }
 
     private Void post(SendBatch batch) {
+        onPost.run();
         long last = batch.id(batch.size() - 1);
         loop.host.execute(() -> loop.complete(number, last, Status.SUCCESS, 0));
         return null;
