@@ -134,4 +134,51 @@ class PeerFailureTest extends TwoNodes {
 
         assertThat(timed(() -> assertWorks(other))).isLessThan(ofMillis(1));
     }
+
+    /** The server has one loop, so its reads of all ten share a completion queue. */
+    @Test
+    void theDeathOfOneOfTenClientsInTheMiddleOfAMessageFailsOnlyItsOperations() {
+        start("");
+        List<TestNode> clients =
+                IntStream.range(0, 10).mapToObj(i -> fabric.node("client-" + i)).toList();
+        List<Session> sessions = clients.stream().map(this::open).toList();
+        clients.forEach(node -> fabric.network().delay(node, server, ofMillis(10), Traffic.DATA));
+        var sends = IntStream.range(0, 10)
+                .mapToObj(i ->
+                        sessions.get(i).send(lease(clients.get(i), 1 << 18, i).all()))
+                .toList();
+        var questions = service.sessions.stream().map(end -> end.request(PING)).toList();
+        fabric.runUntil("ten reads to start", () -> buffersOut(server) == 10);
+        assertThat(service.received).isEmpty();
+
+        clients.getFirst().crash();
+        var unanswered = service.sessions.getFirst().request(PING);
+
+        sends.stream().skip(1).forEach(fabric::await);
+        questions.stream().skip(1).forEach(fabric::await);
+        assertThat(fabric.awaitFailure(unanswered).outcome()).isEqualTo(Outcome.UNKNOWN);
+        assertCloses(service.sessions.getFirst(), CloseReason.PEER_UNREACHABLE);
+        assertThat(service.received)
+                .extracting(bytes -> (int) bytes.head())
+                .containsExactlyInAnyOrder(1, 2, 3, 4, 5, 6, 7, 8, 9);
+        assertThat(server.events().all(SessionEvent.Degraded.class))
+                .isNotEmpty()
+                .allMatch(event ->
+                        event.session().peer().equals(clients.getFirst().address()));
+        assertThat(buffersOut(server)).isZero();
+    }
+
+    @Test
+    void theConfiguredTimersReachTheQueuePairAndSayWhenADeadPeerIsNoticed() {
+        connect("queue-pair { ack-timeout = 12, retry-count = 2, rnr-retry = 3, min-rnr-timer = 5 }");
+        assertThat(client.device().queuePairs().values())
+                .map(pair -> List.of(pair.ackTimeout(), pair.retryCount(), pair.rnrRetry(), pair.minRnrTimer()))
+                .containsExactly(List.of(12, 2, 3, 5));
+
+        server.crash();
+        session.send(PING);
+
+        Duration threeTries = Duration.ofNanos(3 * (4096L << 12));
+        assertThat(timed(this::degraded)).isBetween(threeTries, threeTries.plusMillis(2));
+    }
 }
