@@ -138,9 +138,7 @@ class ArchitectureTest {
                 .flatMap(type -> type.getMembers().stream())
                 .filter(member -> isVisible(member.getModifiers()))
                 .filter(member -> member.getAllInvolvedRawTypes().stream().anyMatch(hidden))
-                .map(JavaMember::getFullName)
-                // The simulator's way in, from another package of the same module.
-                .filter(name -> !name.matches(".*testkit\\.Fabric\\.<init>.*World\\)"));
+                .map(JavaMember::getFullName);
 
         assertThat(api).isNotEmpty();
         assertThat(Stream.concat(supertypes, members)).isEmpty();

@@ -36,20 +36,13 @@ public final class Fabric implements AutoCloseable {
 
     private final ActorTestKit actorTestKit;
     private final World world;
-    private final TestNetwork network;
     private final List<TestNode> nodes = new ArrayList<>();
     private boolean closed;
 
     /** @param actorTestKit one from {@link #newActorTestKit}, which fabrics may use one after another */
     public Fabric(ActorTestKit actorTestKit, long seed) {
-        this(actorTestKit, new World(seed));
-    }
-
-    /** For the simulator, which keeps its hands on the world. */
-    public Fabric(ActorTestKit actorTestKit, World world) {
         this.actorTestKit = actorTestKit;
-        this.world = world;
-        this.network = new TestNetwork(world);
+        this.world = new World(seed);
     }
 
     /** An actor system whose actors and streams run on the thread that sends to them. The caller shuts it down. */
@@ -88,7 +81,7 @@ public final class Fabric implements AutoCloseable {
     }
 
     public TestNetwork network() {
-        return network;
+        return world.network;
     }
 
     /** The virtual time since the fabric was made. */
@@ -153,7 +146,7 @@ public final class Fabric implements AutoCloseable {
             return;
         }
         closed = true;
-        network.heal();
+        world.network.heal();
         nodes.stream()
                 .flatMap(node -> node.stop().stream())
                 .toList()

@@ -1,19 +1,23 @@
 package io.reverbs.testkit.internal;
 
 import io.reverbs.engine.EngineAddress;
+import io.reverbs.testkit.TestNetwork;
+import io.reverbs.testkit.TestNode;
 import io.reverbs.testkit.Traffic;
 import io.reverbs.testkit.internal.device.Card;
 import io.reverbs.verbs.Gid;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The routes between nodes, and the control messages on them. Nodes are known by name, so a route outlives a restart. */
-public final class Network {
+public final class Network implements TestNetwork {
     /** One direction between two nodes, for one kind of traffic. */
     public static final class Route {
         public boolean cut;
@@ -24,7 +28,7 @@ public final class Network {
 
     private static final long CONTROL_NANOS = 50_000;
 
-    private final World world;
+    final World world;
     private final Map<Way, Route> routes = new LinkedHashMap<>();
     private final Map<String, Host> hosts = new LinkedHashMap<>();
     private final Set<Runnable> stalled = new LinkedHashSet<>();
@@ -40,14 +44,33 @@ public final class Network {
         return routes.computeIfAbsent(new Way(from, to, traffic), _ -> new Route());
     }
 
-    public void garbleControl(double lost, double repeated, long jitter) {
-        loss = lost;
-        repetition = repeated;
-        jitterNanos = jitter;
+    @Override
+    public void cut(TestNode from, TestNode to, Traffic... kinds) {
+        change(from, to, kinds, "is cut", route -> route.cut = true);
     }
 
+    @Override
+    public void delay(TestNode from, TestNode to, Duration delay, Traffic... kinds) {
+        change(from, to, kinds, "is delayed by " + delay, route -> route.delayNanos = delay.toNanos());
+    }
+
+    @Override
+    public void garbleControl(double lost, double repeated, Duration jitter) {
+        if (!(lost >= 0 && lost <= 1 && repeated >= 0 && repeated < 1) || jitter.isNegative()) {
+            throw new IllegalArgumentException("Chances lie between 0 and 1, and neither repeats nor time run wild");
+        }
+        world.note("control messages are garbled");
+        loss = lost;
+        repetition = repeated;
+        jitterNanos = jitter.toNanos();
+    }
+
+    @Override
     public void heal() {
-        garbleControl(0, 0, 0);
+        world.note("the network heals");
+        loss = 0;
+        repetition = 0;
+        jitterNanos = 0;
         for (Route route : routes.values()) {
             route.cut = false;
             route.delayNanos = 0;
@@ -99,5 +122,12 @@ public final class Network {
                 }
             });
         } while (world.chance(repetition));
+    }
+
+    private void change(TestNode from, TestNode to, Traffic[] kinds, String how, Consumer<Route> change) {
+        for (Traffic kind : kinds.length == 0 ? Traffic.values() : kinds) {
+            world.note(kind + " from " + from.name() + " to " + to.name() + " " + how);
+            change.accept(route(from.name(), to.name(), kind));
+        }
     }
 }

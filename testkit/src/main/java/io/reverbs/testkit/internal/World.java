@@ -1,5 +1,6 @@
 package io.reverbs.testkit.internal;
 
+import io.reverbs.testkit.Fabric;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,6 +25,11 @@ public final class World {
 
     public World(long seed) {
         random = new SplittableRandom(seed);
+    }
+
+    /** For the simulator, which reaches further than a test may. */
+    public static World of(Fabric fabric) {
+        return ((Network) fabric.network()).world;
     }
 
     public long now() {

@@ -14,13 +14,14 @@ final class Player implements AutoCloseable {
     private ActorTestKit actors = Fabric.newActorTestKit();
 
     Result play(long seed, @Nullable Consumer<String> narrator) {
-        World world = new World(seed);
+        Fabric fabric = new Fabric(actors, seed);
+        World world = World.of(fabric);
         if (narrator != null) {
             world.narrateTo(narrator);
         }
         Tally tally;
         try (var _ = new LogTap(world)) {
-            tally = new Run(actors, world).play();
+            tally = new Run(fabric).play();
         }
         if (tally.violations() == 0) {
             return new Result(tally, "", "");

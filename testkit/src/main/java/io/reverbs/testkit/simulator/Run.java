@@ -17,7 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
-import org.apache.pekko.actor.testkit.typed.javadsl.ActorTestKit;
 import org.jspecify.annotations.Nullable;
 
 /** One seed, from the start of its engines to the last check. It stops at the first violation. */
@@ -39,10 +38,10 @@ final class Run {
     private long calmSince = Alarm.NEVER;
     private long rebuilds;
 
-    Run(ActorTestKit actors, World world) {
-        this.world = world;
+    Run(Fabric fabric) {
+        this.world = World.of(fabric);
         this.random = world.random;
-        this.fabric = new Fabric(actors, world);
+        this.fabric = fabric;
         this.ledger = new Ledger(world);
         this.hasOneVictim = chance(0.2);
     }
