@@ -146,10 +146,14 @@ class BuffersTest extends TwoEngines {
             RemoteAddress address =
                     await(accepted.grant(own.all(), GrantTerms.READ)).address();
             await(session.read(address, local.all()));
+            // An arena cannot close until the server has left the system call that sent those bytes.
+            await(session.request(ByteString.fromString("done?")));
             arena.close();
 
             assertThatThrownBy(() -> await(accepted.send(own.all()))).isInstanceOf(IllegalStateException.class);
-            assertThat(failureOf(session.read(address, local.all())).cause()).isEqualTo(Cause.PEER_REJECTED);
+            // If the server's rebuild overtakes its rejection, the read is replayed and finds the grant gone.
+            assertThat(failureOf(session.read(address, local.all())).cause())
+                    .isIn(Cause.PEER_REJECTED, Cause.NO_SUCH_GRANT);
             // The rebuild has dropped the grant's window, and another cannot be bound.
             try (Buffer again = await(client.lease(8))) {
                 assertThat(failureOf(session.read(address, again.all())).cause())
