@@ -1,5 +1,7 @@
 package io.reverbs.actors.internal;
 
+import static io.reverbs.verbs.QueuePairAddress.PSN_RANGE;
+
 import io.reverbs.actors.internal.pairing.Pairing;
 import io.reverbs.config.QueuePairSettings;
 import io.reverbs.engine.internal.loop.Cleanup;
@@ -14,8 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A lane's queue pair. Its steps are asked for on the loop and taken one at a time. */
 final class QueuePairOwner implements LaneDriver {
-    private static final int PSN_RANGE = 1 << 24;
-
     private final Seat seat;
     private final QueuePairSpec spec;
     private final Pairing pairing;

@@ -1,5 +1,7 @@
 package io.reverbs.actors.internal.plain;
 
+import static io.reverbs.verbs.QueuePairAddress.PSN_RANGE;
+
 import io.reverbs.actors.plain.PlainSpec;
 import io.reverbs.config.QueuePairSettings;
 import io.reverbs.engine.Cause;
@@ -33,8 +35,6 @@ import org.jspecify.annotations.Nullable;
 final class PlainQueuePair {
     /** Each work queue keeps a place for the marker that ends its drain. */
     private static final int MARKER = 1;
-
-    private static final int PSN_RANGE = 1 << 24;
 
     final CompletionQueue completions;
     final QueuePair queuePair;
