@@ -2,6 +2,7 @@ package io.reverbs.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.reverbs.actors.ConnectOptions;
 import io.reverbs.actors.Session;
 import io.reverbs.engine.Buffer;
 import io.reverbs.engine.CloseReason;
@@ -128,6 +129,23 @@ class StreamFaultsTest {
                 .isEqualTo(elements);
         fabric.await(connection.whenDone());
         assertThat(client.events().all(SessionEvent.Rebuilt.class)).isNotEmpty();
+    }
+
+    @Test
+    void aConnectionIsOpenedWithTheGivenOptions() {
+        fabric.await(ReverbsStreams.of(server.engine()).bindAndHandle("echo", Flow.create(), system));
+        ConnectOptions options = ConnectOptions.from(client.engine().settings())
+                .withPrincipal("guest")
+                .withLanes(3);
+        ReverbsStreams streams =
+                ReverbsStreams.of(client.engine()).withConnectOptions(options).withHalfClose(true);
+
+        Session session =
+                fabric.await(streams.connect(server.address(), "echo")).session();
+
+        assertThat(session.info().principal()).isEqualTo("guest");
+        assertThat(session.info().lanes()).isEqualTo(3);
+        session.abort("seen");
     }
 
     @Test
