@@ -7,12 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import io.reverbs.config.ReverbsSettings;
 import io.reverbs.engine.CloseReason;
 import io.reverbs.engine.LoopSession;
+import io.reverbs.engine.Message;
 import io.reverbs.engine.Payload;
 import io.reverbs.engine.SessionHandler;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.CoordinatedShutdown;
 import org.apache.pekko.util.ByteString;
@@ -50,12 +52,18 @@ class ShutdownTest extends TwoEngines {
     void coordinatedShutdownDrainsBeforeRemotingGoes() {
         Engine staying = engine("");
         CompletableFuture<Session> far = new CompletableFuture<>();
+        AtomicInteger received = new AtomicInteger();
         staying.bind("service", opened -> {
             far.complete(opened);
             return new SessionHandler() {
                 @Override
                 public void onOpen(LoopSession loop) {
                     loop.pause();
+                }
+
+                @Override
+                public void onMessage(LoopSession loop, Message message) {
+                    received.incrementAndGet();
                 }
             };
         });
@@ -73,6 +81,7 @@ class ShutdownTest extends TwoEngines {
             await(last);
             await(shutdown);
             assertThat(await(await(far).whenClosed()).reason()).isEqualTo(CloseReason.GRACEFUL);
+            assertThat(received).hasValue(4);
         }
     }
 }

@@ -11,7 +11,10 @@ public interface SessionHandler {
     /** The first call. */
     default void onOpen(LoopSession session) {}
 
-    default void onMessage(LoopSession session, Message message) {}
+    /** A message has no answer that could tell its sender, so by default it is logged and counted as a failure. */
+    default void onMessage(LoopSession session, Message message) {
+        throw new IllegalStateException("A message was dropped: this session's handler has no onMessage");
+    }
 
     /** Answer, now or later, with {@link LoopSession#reply} or {@link LoopSession#fail}. */
     default void onRequest(LoopSession session, long requestId, Message request) {
