@@ -33,7 +33,7 @@ final class Puppet implements AutoCloseable {
 
     Control.Hello hello(long attempt, String provider) {
         Terms terms = Terms.of(target.settings(), provider, "direct");
-        return new Control.Hello(address, attempt, 1, terms, "service", "default", 1);
+        return new Control.Hello(address, attempt, 1, terms, "service", "default", 1, false);
     }
 
     /** Says hello, and answers the challenge with the target's own secret. */

@@ -10,9 +10,9 @@ import java.util.concurrent.CompletionStage;
 import org.apache.pekko.Done;
 
 /**
- * Reaches one service on any peer. Sessions are opened on first use, shared by both directions, closed when idle and
- * opened again when needed. A peer's failure fails the operations addressed to it, and never the endpoint. Any thread
- * may use it, and nothing here blocks.
+ * Reaches one service on any peer. Sessions are opened on first use, shared by two bound endpoints, closed when idle
+ * and opened again when needed. A peer's failure fails the operations addressed to it, and never the endpoint. Any
+ * thread may use it, and nothing here blocks.
  */
 public interface Endpoint {
     /** Binds {@code service} on the engine, and calls the same service on peers. */

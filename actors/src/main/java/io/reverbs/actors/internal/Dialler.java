@@ -57,7 +57,8 @@ final class Dialler {
                 terms,
                 dial.service(),
                 dial.options().principal(),
-                dial.options().lanes());
+                dial.options().lanes(),
+                dial.acceptor() instanceof SharingAcceptor);
         this.last = hello;
         this.repeat = loop.timer(this::send);
         this.deadline = loop.timer(() -> fail(
@@ -84,11 +85,7 @@ final class Dialler {
 
     void onAnswer(Control.Answer answer) {
         switch (answer) {
-            case Control.Refusal refusal -> {
-                if (dial.acceptor() instanceof Yielding || !refusal.detail().equals(Yielding.CROSSED)) {
-                    fail(refusal.reason(), refusal.detail());
-                }
-            }
+            case Control.Refusal refusal -> fail(refusal.reason(), refusal.detail());
             case Control.Challenge offered -> {
                 // A second one matters only if it is from a peer that has restarted, and forgotten the first.
                 if (!accepted && (challenge == null || challenge.incarnation() != offered.incarnation())) {
@@ -160,7 +157,8 @@ final class Dialler {
                 hello.principal(),
                 hello.lanes(),
                 true);
-        return new SessionHome.Agreement(info, key, dial.options().recovery(), dial.acceptor(), admission);
+        return new SessionHome.Agreement(
+                info, key, hello.shareable(), dial.options().recovery(), dial.acceptor(), admission);
     }
 
     private void onAuthenticatorFailed(RuntimeException failure) {

@@ -7,7 +7,6 @@ import io.reverbs.actors.internal.loop.LoopDispatchers;
 import io.reverbs.config.ReverbsSettings;
 import io.reverbs.engine.Authenticator;
 import io.reverbs.engine.EngineAddress;
-import io.reverbs.engine.SessionInfo;
 import io.reverbs.engine.internal.admission.Admission;
 import io.reverbs.engine.internal.admission.ThreadShares;
 import io.reverbs.engine.internal.control.Challenges;
@@ -22,7 +21,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.pekko.actor.ActorSystem;
 import org.apache.pekko.actor.typed.DispatcherSelector;
@@ -95,9 +93,9 @@ public final class EngineContext {
         return dispatchers.get(loop).id();
     }
 
-    /** Whether a session of that kind has passed its handshake, and awaits its first packet. */
-    public boolean isOpening(Predicate<SessionInfo> kind) {
-        return allSessions().stream().anyMatch(session -> session.isOpening() && kind.test(session.info));
+    /** Completes when the engine has stopped or {@code other} is done. The engine then keeps nothing of it. */
+    public CompletableFuture<?> stoppedOr(CompletableFuture<?> other) {
+        return CompletableFuture.anyOf(stopped, other);
     }
 
     /** Whether an end that can connect as a principal can also serve it, as with shared secrets. */

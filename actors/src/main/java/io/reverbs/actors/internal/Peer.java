@@ -182,7 +182,9 @@ final class Peer {
         SessionInfo info = new SessionInfo(
                 key.toString(), address, hello.incarnation(), hello.service(), hello.principal(), hello.lanes(), false);
         noteIncarnation(hello.incarnation());
-        Optional<String> declined = decline(acceptor, info);
+        SharingAcceptor sharer = hello.shareable() && acceptor instanceof SharingAcceptor endpoint ? endpoint : null;
+        Optional<String> declined =
+                sharer != null && sharer.crosses(info) ? Optional.of(SharingAcceptor.CROSSED) : decline(acceptor, info);
         if (declined.isPresent()) {
             peers.refuse(hello, CloseReason.DECLINED, declined.get());
             return;
@@ -201,9 +203,14 @@ final class Peer {
         Control.Accept accept = new Control.Accept(
                 engine.address, hello.attempt(), engine.environment.incarnation(), key.acceptance(), ours);
         accepted.put(hello.attempt(), accept);
+        CompletableFuture<Session> established = new CompletableFuture<>();
+        if (sharer != null) {
+            sharer.expect(info, established);
+        }
         open(
-                new SessionHome.Agreement(info, key, engine.settings.recovery(), acceptor, admission),
-                new CompletableFuture<>());
+                new SessionHome.Agreement(
+                        info, key, hello.shareable(), engine.settings.recovery(), acceptor, admission),
+                established);
         engine.send(address, accept);
     }
 

@@ -51,6 +51,11 @@ public final class SessionHandle extends Caller implements Session {
         return machine;
     }
 
+    /** Whether a bound endpoint opened it. */
+    public boolean isShareable() {
+        return home.isShareable();
+    }
+
     @Override
     public SessionInfo info() {
         return home.info;

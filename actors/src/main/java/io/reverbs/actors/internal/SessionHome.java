@@ -31,7 +31,12 @@ import org.slf4j.event.Level;
 final class SessionHome implements SessionOwner {
     /** What the handshake settled. {@code admission} gives the session's room back. */
     record Agreement(
-            SessionInfo info, SessionKey key, RecoverySettings recovery, Acceptor acceptor, Runnable admission) {}
+            SessionInfo info,
+            SessionKey key,
+            boolean shareable,
+            RecoverySettings recovery,
+            Acceptor acceptor,
+            Runnable admission) {}
 
     final EngineContext engine;
     final Seat seat;
@@ -46,7 +51,6 @@ final class SessionHome implements SessionOwner {
     private @Nullable SessionMachine machine;
     private volatile @Nullable Session handle;
     private volatile @Nullable SessionHome twin;
-    private volatile boolean opening = true;
     private SessionEvent.@Nullable Closed closure;
 
     SessionHome(
@@ -114,9 +118,9 @@ final class SessionHome implements SessionOwner {
         return handle;
     }
 
-    /** On any thread: whether the session has been neither established nor closed. */
-    boolean isOpening() {
-        return opening;
+    /** On any thread. */
+    boolean isShareable() {
+        return agreement.shareable;
     }
 
     boolean mayStart() {
@@ -144,7 +148,6 @@ final class SessionHome implements SessionOwner {
         Session session = new SessionHandle(this, requireNonNull(machine));
         SessionHandler handler = requireNonNull(agreement.acceptor.handlerFor(session));
         handle = session;
-        opening = false;
         seat.loop.callBack(() -> {
             if (!established.complete(session)) {
                 session.close(); // The caller has cancelled.
@@ -175,7 +178,6 @@ final class SessionHome implements SessionOwner {
                 seat.loop.callBack(() -> established.completeExceptionally(
                         new OperationException(Outcome.NOT_EXECUTED, closed.reason(), closed.detail())));
             }
-            opening = false;
             closure = closed;
             handle = null;
         }

@@ -56,17 +56,48 @@ class EndpointRaceTest {
     }
 
     @Test
-    void aConnectThatCrossesAnEndpointsDialOpensAllTheSame(Fabric fabric) {
+    void aConnectThatCrossesAnEndpointsDialIsNotDeclined(Fabric fabric) {
         Party low = new Party(fabric, "a", "");
         Party high = new Party(fabric, "b", "");
 
         var reply = low.ask(high, "there");
         Session own = fabric.await(high.node.engine().connect(low.node.address(), Party.SERVICE));
 
-        assertThat(low.node.engine().stats().count(Counter.SESSIONS_REFUSED)).isPositive();
+        assertThat(low.node.engine().stats().count(Counter.SESSIONS_REFUSED)).isZero();
         assertThat(fabric.await(reply)).isEqualTo("there");
         assertThat(fabric.await(own.request(ByteString.fromString("back"))).utf8String())
                 .isEqualTo("back");
+    }
+
+    @Test
+    void aSessionThatIsAboutToOpenHoldsBackTheDialToItsPeerAlone(Fabric fabric) {
+        Party low = new Party(fabric, "a", "");
+        Party high = new Party(fabric, "b", "");
+        Party other = new Party(fabric, "c", "");
+        fabric.network().delay(high.node, low.node, ofMillis(100), Traffic.DATA);
+        high.tell(low, "first");
+        fabric.runUntil("the handshake", () -> low.node.engine().stats().sessions() == 1);
+
+        var held = low.tell(high, "held");
+        fabric.await(low.ask(other, "free"));
+        assertThat(held).isNotDone();
+        assertThat(low.node.engine().stats().sessions()).isEqualTo(2);
+
+        fabric.await(held);
+        assertThat(high.sessions()).singleElement().matches(SessionInfo::outgoing);
+    }
+
+    @Test
+    void aSessionThatNeverOpensIsNotAwaitedForEver(Fabric fabric) {
+        Party low = new Party(fabric, "a", "");
+        Party high = new Party(fabric, "b", "");
+        fabric.network().delay(high.node, low.node, ofMillis(100), Traffic.DATA);
+        high.tell(low, "first");
+        fabric.runUntil("the handshake", () -> low.node.engine().stats().sessions() == 1);
+        high.node.restart();
+        fabric.network().heal();
+
+        assertThat(fabric.await(low.ask(high, "again"))).isEqualTo("again");
     }
 
     @Test

@@ -24,6 +24,7 @@ import io.reverbs.engine.SessionEvent;
 import io.reverbs.engine.SessionHandler;
 import io.reverbs.testkit.Fabric;
 import io.reverbs.testkit.ReverbsExtension;
+import java.lang.ref.WeakReference;
 import org.apache.pekko.util.ByteString;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -185,6 +186,22 @@ class EndpointTest {
     }
 
     @Test
+    void theEngineKeepsNothingOfAClosedEndpoint() {
+        WeakReference<Endpoint> closed = useAndClose();
+        fabric.run(ofSeconds(1));
+        System.gc();
+
+        assertThat(closed.get()).isNull();
+    }
+
+    private WeakReference<Endpoint> useAndClose() {
+        Endpoint client = Endpoint.client(ann.node.engine(), Party.SERVICE);
+        fabric.await(client.to(bob.node.address()).request(ByteString.fromString("?")));
+        fabric.await(client.close());
+        return new WeakReference<>(client);
+    }
+
+    @Test
     void stoppingTheEngineEndsWhatWaits() {
         fabric.network().partition(ann.node, bob.node);
         var waiting = ann.tell(bob, "never");
@@ -219,7 +236,8 @@ class EndpointTest {
                 EndpointOptions.from(server.settings())
                         .withSharing(session -> session.principal().equals("guest")));
         Engine guest = fabric.node("guest", "security.principal = guest").engine();
-        Session incoming = fabric.await(guest.connect(server.address(), "open"));
+        Endpoint theirs = Endpoint.bind(guest, "open", _ -> SessionHandler.NONE);
+        Session incoming = fabric.await(theirs.to(server.address()).session());
 
         assertThat(fabric.await(open.to(guest.address()).session()).info().id())
                 .isEqualTo(incoming.info().id());

@@ -2,7 +2,7 @@ package io.reverbs.actors.internal.endpoint;
 
 import io.reverbs.actors.internal.Call;
 import io.reverbs.actors.internal.SessionHandle;
-import io.reverbs.actors.internal.Yielding;
+import io.reverbs.actors.internal.SharingAcceptor;
 import io.reverbs.actors.internal.loop.Loop;
 import io.reverbs.config.ReverbsSettings;
 import io.reverbs.engine.CloseReason;
@@ -203,7 +203,7 @@ final class Route {
     private synchronized void onDialled(@Nullable Throwable failure) {
         dialling = false;
         if (failure instanceof OperationException refusal && current == null) {
-            if (refusal.detail().endsWith(Yielding.CROSSED)) {
+            if (refusal.detail().endsWith(SharingAcceptor.CROSSED)) {
                 outage.end();
                 holdOff(loop, settings.recovery().controlRetry());
             } else {

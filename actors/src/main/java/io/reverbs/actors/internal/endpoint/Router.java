@@ -13,7 +13,7 @@ import io.reverbs.actors.internal.Caller;
 import io.reverbs.actors.internal.EngineContext;
 import io.reverbs.actors.internal.EngineHandle;
 import io.reverbs.actors.internal.SessionHandle;
-import io.reverbs.actors.internal.Yielding;
+import io.reverbs.actors.internal.SharingAcceptor;
 import io.reverbs.engine.EngineAddress;
 import io.reverbs.engine.SessionHandler;
 import io.reverbs.engine.SessionInfo;
@@ -37,9 +37,12 @@ public final class Router implements Endpoint {
     private final Acceptor acceptor;
     private final ConnectOptions options;
     private final Predicate<SessionInfo> sharing;
-    private final Acceptor door = new Door();
+    private final Acceptor door;
     private final Registration binding;
     private final Map<EngineAddress, Route> routes = new ConcurrentHashMap<>();
+    /** How many sessions that will carry for each peer are between their handshake and their first packet. */
+    private final Map<EngineAddress, Integer> expected = new ConcurrentHashMap<>();
+
     private final CompletableFuture<Done> closed = new CompletableFuture<>();
     private volatile boolean closing;
     private volatile boolean engineStopped;
@@ -54,9 +57,10 @@ public final class Router implements Endpoint {
         this.sharing = options.sharing()
                 .orElse(incoming ->
                         context.hasSymmetricProofs() && incoming.principal().equals(principal));
+        this.door = accepts ? new Door() : this::link;
         this.binding = accepts ? engine.bind(service, door) : () -> {};
-        var _ = engine.whenStopped().thenRun(() -> {
-            engineStopped = true;
+        var _ = context.stoppedOr(closed).thenRun(() -> {
+            engineStopped = !closed.isDone();
             tendAll();
         });
     }
@@ -99,22 +103,9 @@ public final class Router implements Endpoint {
         return engineStopped;
     }
 
-    /** Whether the session may carry this end's operations to its peer's address. */
-    boolean mayCarry(SessionInfo session) {
-        try {
-            return session.outgoing() || sharing.test(session);
-        } catch (RuntimeException failure) {
-            context.log.warn("An endpoint's rule for sharing threw", failure);
-            return false;
-        }
-    }
-
-    /** Whether a session that will serve for {@code peer} is between its handshake and its first packet. */
+    /** Whether a session that will serve for {@code peer} is about to open. */
     boolean expects(EngineAddress peer) {
-        return context.isOpening(session -> !session.outgoing()
-                && session.peer().equals(peer)
-                && session.service().equals(service)
-                && mayCarry(session));
+        return expected.containsKey(peer);
     }
 
     CompletionStage<Session> connect(EngineAddress peer) {
@@ -132,6 +123,28 @@ public final class Router implements Endpoint {
         return route != null ? route : routes.computeIfAbsent(peer, _ -> new Route(this, peer));
     }
 
+    private Link link(Session session) {
+        SessionHandler handler = Objects.requireNonNull(acceptor.handlerFor(session));
+        SessionHandle handle = (SessionHandle) session;
+        SessionInfo info = session.info();
+        boolean carries = info.outgoing() || (handle.isShareable() && trusts(info));
+        Link link;
+        do {
+            link = route(info.peer()).attach(handle, handler, carries);
+        } while (link == null);
+        return link;
+    }
+
+    /** Whether a shareable session may carry this end's operations to the address that it comes from. */
+    private boolean trusts(SessionInfo incoming) {
+        try {
+            return sharing.test(incoming);
+        } catch (RuntimeException failure) {
+            context.log.warn("An endpoint's rule for sharing threw", failure);
+            return false;
+        }
+    }
+
     private void tendAll() {
         routes.values().forEach(Route::tendSoon);
     }
@@ -142,23 +155,30 @@ public final class Router implements Endpoint {
         }
     }
 
-    private final class Door implements Yielding {
+    private final class Door implements SharingAcceptor {
         @Override
         public SessionHandler handlerFor(Session session) {
-            SessionHandler handler = Objects.requireNonNull(acceptor.handlerFor(session));
-            boolean carries = mayCarry(session.info());
-            Link link;
-            do {
-                link = route(session.info().peer()).attach((SessionHandle) session, handler, carries);
-            } while (link == null);
-            return link;
+            return link(session);
         }
 
         @Override
         public Optional<String> decline(SessionInfo candidate) {
+            return acceptor.decline(candidate);
+        }
+
+        @Override
+        public boolean crosses(SessionInfo candidate) {
             Route route = routes.get(candidate.peer());
-            boolean crossed = route != null && route.outranksPeer() && route.isDialling() && mayCarry(candidate);
-            return crossed ? Optional.of(CROSSED) : acceptor.decline(candidate);
+            return route != null && route.outranksPeer() && route.isDialling() && trusts(candidate);
+        }
+
+        @Override
+        public void expect(SessionInfo admitted, CompletionStage<?> opening) {
+            if (trusts(admitted)) {
+                expected.merge(admitted.peer(), 1, Integer::sum);
+                var _ = opening.whenComplete(
+                        (_, _) -> expected.computeIfPresent(admitted.peer(), (_, n) -> n == 1 ? null : n - 1));
+            }
         }
     }
 

@@ -11,7 +11,12 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Control {
     EngineAddress from();
 
-    /** Asks for a session. {@code attempt} is the connecting end's half of the key, and its nonce. */
+    /**
+     * Asks for a session.
+     *
+     * @param attempt the connecting end's half of the key, and its nonce
+     * @param shareable whether it comes from a bound endpoint, which serves the service on this session too
+     */
     record Hello(
             EngineAddress from,
             long attempt,
@@ -19,7 +24,8 @@ public sealed interface Control {
             Terms terms,
             String service,
             String principal,
-            int lanes)
+            int lanes,
+            boolean shareable)
             implements Control {}
 
     /** As much of a hello as every version of the protocol can read. */

@@ -76,6 +76,7 @@ public final class ControlCodec {
                 out.writeUTF(hello.service());
                 out.writeUTF(hello.principal());
                 out.writeByte(hello.lanes());
+                out.writeBoolean(hello.shareable());
             }
             case Control.Refusal refusal -> {
                 writeKind(out, REFUSAL, refusal.attempt());
@@ -128,7 +129,8 @@ public final class ControlCodec {
                         new Terms(readText(in), in.readLong(), in.readLong(), readText(in), readText(in)),
                         readText(in),
                         readText(in),
-                        in.readUnsignedByte());
+                        in.readUnsignedByte(),
+                        in.readBoolean());
             case REFUSAL -> new Control.Refusal(from, in.readLong(), readEnum(in, CloseReason.values()), readText(in));
             case CHALLENGE -> new Control.Challenge(from, in.readLong(), in.readLong(), in.readLong(), readBytes(in));
             case PROOF -> {

@@ -19,7 +19,8 @@ class ChallengesTest {
 
     private static Control.Hello hello(long attempt, String principal) {
         Terms terms = new Terms("default", 0, 0, "soft", "direct");
-        return new Control.Hello(EngineAddress.parse("pekko://a/client"), attempt, 2, terms, "echo", principal, 1);
+        return new Control.Hello(
+                EngineAddress.parse("pekko://a/client"), attempt, 2, terms, "echo", principal, 1, false);
     }
 
     @Test

@@ -28,7 +28,8 @@ class ControlCodecTest {
     @Provide
     Arbitrary<Control> messages() {
         return Arbitraries.longs().array(long[].class).ofSize(4).flatMap(n -> {
-            var hello = new Control.Hello(FROM, n[0], n[1], new Terms("d", n[2], n[3], "soft", "direct"), "s", "é", 2);
+            var terms = new Terms("d", n[2], n[3], "soft", "direct");
+            var hello = new Control.Hello(FROM, n[0], n[1], terms, "s", "é", 2, n[0] % 2 == 0);
             var challenge = new Control.Challenge(FROM, n[0], n[1], n[2], new byte[] {1, 2});
             var key = new SessionKey(n[0], n[1]);
             var pair = new QueuePairAddress(new Path(new Gid(n[2], n[3]), 65535, 4096), 7, 0xffffff, 16, n[0]);
