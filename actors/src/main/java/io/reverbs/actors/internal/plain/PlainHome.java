@@ -142,7 +142,8 @@ public final class PlainHome {
     private Consumer<ConnectionException> onEnded(CompletableFuture<?> reply) {
         return why -> loop.execute(() -> {
             end(why);
-            replies.fail(reply, requireNonNull(cause));
+            // A rejection flushes the early receives, and that may be polled before this news arrives.
+            replies.fail(reply, endedByFlush && why.reason() != Reason.CLOSED ? why : requireNonNull(cause));
         });
     }
 
