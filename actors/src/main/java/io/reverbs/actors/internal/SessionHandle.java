@@ -12,27 +12,23 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** A session for any thread: each call is carried to the loop, and its end is carried back. */
 public final class SessionHandle extends Caller implements Session {
-    /** What is on its way to the loop is one number: calls in the high bits, and their bytes in the low. */
-    private static final int CALL_SHIFT = 42;
-
     final Loop loop;
     final LoopSession session;
     private final SessionHome home;
     private final SessionMachine machine;
-    private final AtomicLong inTransit;
+    private final InTransit inTransit;
 
     SessionHandle(SessionHome home, SessionMachine machine) {
-        this(home, machine, home.engine.settings.session().operationTimeout(), new AtomicLong());
+        this(home, machine, home.engine.settings.session().operationTimeout(), new InTransit(home.engine.settings.session()));
     }
 
-    private SessionHandle(SessionHome home, SessionMachine machine, Duration timeout, AtomicLong inTransit) {
+    private SessionHandle(SessionHome home, SessionMachine machine, Duration timeout, InTransit inTransit) {
         super(home.engine.settings.session(), timeout);
         this.home = home;
         this.loop = home.seat.loop;
@@ -127,14 +123,9 @@ public final class SessionHandle extends Caller implements Session {
 
     @Override
     protected void dispatch(Call<?> call) {
-        long weight = 1L << CALL_SHIFT | call.heapBytes();
-        long before = inTransit.getAndAdd(weight);
-        if (isFull(settings, before >>> CALL_SHIFT, before & (1L << CALL_SHIFT) - 1)) {
-            inTransit.addAndGet(-weight);
-            throw Call.full(settings);
-        }
+        inTransit.enter(call.heapBytes());
         loop.execute(() -> {
-            inTransit.addAndGet(-weight);
+            inTransit.leave(call.heapBytes());
             call.begin(this);
         });
     }
