@@ -25,7 +25,11 @@ public final class SessionHandle extends Caller implements Session {
     private final InTransit inTransit;
 
     SessionHandle(SessionHome home, SessionMachine machine) {
-        this(home, machine, home.engine.settings.session().operationTimeout(), new InTransit(home.engine.settings.session()));
+        this(
+                home,
+                machine,
+                home.engine.settings.session().operationTimeout(),
+                new InTransit(home.engine.settings.session()));
     }
 
     private SessionHandle(SessionHome home, SessionMachine machine, Duration timeout, InTransit inTransit) {

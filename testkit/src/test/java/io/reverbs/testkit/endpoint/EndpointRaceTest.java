@@ -75,7 +75,7 @@ class EndpointRaceTest {
         Party high = new Party(fabric, "b", "");
         Party other = new Party(fabric, "c", "");
         fabric.network().delay(high.node, low.node, ofMillis(100), Traffic.DATA);
-        high.tell(low, "first");
+        var _ = high.tell(low, "first");
         fabric.runUntil("the handshake", () -> low.node.engine().stats().sessions() == 1);
 
         var held = low.tell(high, "held");
@@ -92,7 +92,7 @@ class EndpointRaceTest {
         Party low = new Party(fabric, "a", "");
         Party high = new Party(fabric, "b", "");
         fabric.network().delay(high.node, low.node, ofMillis(100), Traffic.DATA);
-        high.tell(low, "first");
+        var _ = high.tell(low, "first");
         fabric.runUntil("the handshake", () -> low.node.engine().stats().sessions() == 1);
         high.node.restart();
         fabric.network().heal();

@@ -140,7 +140,7 @@ class LeaseTest {
             first.release();
             Lease next;
             while ((next = large.pool.tryLease(size)) == null) {
-                Thread.yield();
+                Thread.onSpinWait();
             }
             next.putLong(size - 8, 0);
             writer.join();
