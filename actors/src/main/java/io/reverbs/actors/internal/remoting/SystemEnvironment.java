@@ -14,6 +14,7 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.security.SecureRandom;
 import java.util.List;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -64,11 +65,15 @@ public final class SystemEnvironment implements Environment {
         this.storage = newPool("storage-", settings.admission().maxReady() + BLOCKING_THREADS);
     }
 
-    /** Sessions drain while remoting, and the node's membership, are still there. */
+    /**
+     * Sessions drain while remoting, and the node's membership, are still there. One phase is shorter than the close
+     * timeout, so the next waits too.
+     */
     public void drainOnShutdown(Engine engine) {
-        Cancellable task = CoordinatedShutdown.get(system)
-                .addCancellableTask(CoordinatedShutdown.PhaseServiceStop(), threadName("stop"), engine::stop);
-        engine.whenStopped().thenRun(task::cancel);
+        for (String phase : List.of(CoordinatedShutdown.PhaseServiceStop(), CoordinatedShutdown.PhaseBeforeClusterShutdown())) {
+            Cancellable task = CoordinatedShutdown.get(system).addCancellableTask(phase, threadName("stop"), engine::stop);
+            engine.whenStopped().thenRun(task::cancel);
+        }
     }
 
     @Override
