@@ -39,7 +39,7 @@ public class PostAndPoll {
     private static final int MESSAGE_BYTES = 64;
 
     private final ReverbsSettings settings = ReverbsSettings.defaults();
-    private final Device device = new IbverbsProvider(settings.ibverbs(), StandIn.compile()).open(_ -> {});
+    private final Device device = new IbverbsProvider(settings.ibverbs(), StandIn.IDLE.compile()).open(_ -> {});
     private final ProtectionDomain domain = device.allocateDomain();
     private final CompletionChannel channel = device.createChannel();
     private final CompletionQueue queue = channel.createQueue(1);

@@ -10,12 +10,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 
-/** Builds and loads the libibverbs that does nothing. It needs {@code cc} and the headers of libibverbs. */
-final class StandIn {
-    private StandIn() {}
+/** Builds and loads a libibverbs with no device behind it. It needs {@code cc} and the headers of libibverbs. */
+enum StandIn {
+    /** A post remembers its id, and a poll hands that back. */
+    IDLE,
+    /** A SEND is copied into its peer's next shared receive. One thread must do all the posting and polling. */
+    LOOPBACK;
 
     @SuppressWarnings("restricted")
-    static SymbolLookup compile() {
+    SymbolLookup compile() {
         try {
             Path library = Files.createTempFile("reverbs-stand-in", ".so");
             try {
@@ -29,8 +32,9 @@ final class StandIn {
         }
     }
 
-    private static void compileTo(Path library) throws IOException {
-        Process cc = new ProcessBuilder("cc", "-O2", "-shared", "-fPIC", "-o", library.toString(), "-x", "c", "-")
+    private void compileTo(Path library) throws IOException {
+        Process cc = new ProcessBuilder(
+                        "cc", "-O2", "-shared", "-fPIC", "-D" + name(), "-o", library.toString(), "-x", "c", "-")
                 .redirectErrorStream(true)
                 .start();
         try (InputStream source = Objects.requireNonNull(StandIn.class.getResourceAsStream("stand-in.c"));
