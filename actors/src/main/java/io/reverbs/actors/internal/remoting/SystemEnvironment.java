@@ -14,7 +14,6 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.security.SecureRandom;
 import java.util.List;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -70,8 +69,10 @@ public final class SystemEnvironment implements Environment {
      * timeout, so the next waits too.
      */
     public void drainOnShutdown(Engine engine) {
-        for (String phase : List.of(CoordinatedShutdown.PhaseServiceStop(), CoordinatedShutdown.PhaseBeforeClusterShutdown())) {
-            Cancellable task = CoordinatedShutdown.get(system).addCancellableTask(phase, threadName("stop"), engine::stop);
+        for (String phase :
+                List.of(CoordinatedShutdown.PhaseServiceStop(), CoordinatedShutdown.PhaseBeforeClusterShutdown())) {
+            Cancellable task =
+                    CoordinatedShutdown.get(system).addCancellableTask(phase, threadName("stop"), engine::stop);
             engine.whenStopped().thenRun(task::cancel);
         }
     }
