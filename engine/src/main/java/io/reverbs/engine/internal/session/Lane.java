@@ -8,6 +8,9 @@ import io.reverbs.verbs.internal.RawMemory;
 
 /** One queue pair's share of a session: what it sends and receives. Its {@link Rebuilder} keeps it connected. */
 final class Lane {
+    /** While the peer is heard, the completion of one heartbeat settles this many before it. */
+    private static final int UNSETTLED_BEATS = 3;
+
     final int index;
     final SessionMachine session;
     final SendQueue queue;
@@ -83,7 +86,7 @@ final class Lane {
             silentBeats = 0;
             fail(Fault.unreachable("no heartbeat within reverbs.session.heartbeat-timeout"));
         } else {
-            transmitter.heartbeat();
+            transmitter.heartbeat(silentBeats > 1 || queue.size() >= UNSETTLED_BEATS);
         }
     }
 

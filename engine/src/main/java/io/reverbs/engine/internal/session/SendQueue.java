@@ -82,6 +82,10 @@ final class SendQueue {
         return head == tail;
     }
 
+    int size() {
+        return tail - head;
+    }
+
     /** Takes no more requests, but for the drain marker. */
     void shut() {
         accepting = false;

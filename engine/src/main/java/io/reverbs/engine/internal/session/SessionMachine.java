@@ -260,7 +260,7 @@ public final class SessionMachine {
     }
 
     void heartbeat(Lane lane) {
-        lane.transmitter.heartbeat();
+        lane.transmitter.heartbeat(true);
         wake();
     }
 

@@ -22,6 +22,7 @@ final class Transmitter {
     private final LongQueue notes = new LongQueue();
     private int stamp;
     private boolean heartbeatDue;
+    private boolean completionWanted;
     private boolean stalled;
 
     Transmitter(SessionMachine session, SendQueue queue, boolean carriesMessages) {
@@ -36,15 +37,17 @@ final class Transmitter {
     void restart(int newStamp) {
         stamp = newStamp;
         notes.reset();
-        heartbeatDue = true;
+        heartbeat(true);
     }
 
     int stamp() {
         return stamp;
     }
 
-    void heartbeat() {
+    /** A heartbeat that asks for its completion costs the peer's device an answer. */
+    void heartbeat(boolean signalled) {
         heartbeatDue = true;
+        completionWanted |= signalled;
     }
 
     void note(long kind, long grant, long address, long length) {
@@ -90,8 +93,9 @@ final class Transmitter {
     void sendControl(boolean signal) {
         boolean wanted = heartbeatDue || signal || (carriesMessages && session.inbox.owesAcknowledgement());
         if (wanted && queue.hasControlRoom() && begin(Wire.DATA, 0) != 0) {
-            queue.close(heartbeatDue || signal);
+            queue.close(completionWanted || signal);
             heartbeatDue = false;
+            completionWanted = false;
         }
     }
 
