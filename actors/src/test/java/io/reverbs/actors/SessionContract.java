@@ -126,6 +126,9 @@ abstract class SessionContract extends OnProvider {
         for (int size : new int[] {0, 1, 468, 469, 16_339, 16_340, 16_341, 65_535, 65_536, 3_000_000}) {
             byte[] bytes = bytes(size, size);
             assertThat(await(session.request(Payload.of(bytes))).toArray()).isEqualTo(bytes);
+            ByteString rope = ByteString.fromArray(bytes, 0, size / 3)
+                    .concat(ByteString.fromArray(bytes).drop(size / 3));
+            assertThat(await(session.request(rope)).toArray()).isEqualTo(bytes);
             if (size > 0) {
                 try (Buffer buffer = filled(client, bytes)) {
                     assertThat(await(session.request(buffer.all())).toArray()).isEqualTo(bytes);

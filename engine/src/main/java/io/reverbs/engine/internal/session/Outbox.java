@@ -4,6 +4,7 @@ import static io.reverbs.engine.internal.ProtocolViolation.require;
 import static java.util.Objects.requireNonNull;
 
 import io.reverbs.engine.Payload;
+import io.reverbs.engine.internal.Unchanging;
 import io.reverbs.engine.internal.session.Pages.Page;
 import io.reverbs.verbs.internal.RawMemory;
 import java.lang.invoke.MethodHandles;
@@ -87,7 +88,13 @@ final class Outbox {
     /** Copies out the packet that {@link #nextPacket} measured. */
     void transmit(long address, int length) {
         Page page = requireNonNull(sending);
-        RawMemory.write(address, page.bytes, (int) (sent - page.start), length);
+        if (page.message == null) {
+            RawMemory.write(address, page.bytes, (int) (sent - page.start), length);
+        } else {
+            RawMemory.write(address, page.bytes, 0, PART_PREFIX);
+            page.message.copyTo(
+                    page.offsetInMessage, RawMemory.ALL.asSlice(address + PART_PREFIX, length - PART_PREFIX));
+        }
         sent += length;
     }
 
@@ -139,9 +146,15 @@ final class Outbox {
         int done = 0;
         try {
             while (length - done > pages.capacity - prefix) {
-                Page page = room(PART_PREFIX + LEAST_PART);
+                Page page = payload instanceof Unchanging message
+                                && length - done >= pages.capacity
+                                && !hasRoom(PART_PREFIX + LEAST_PART)
+                        ? viewOf(message, done)
+                        : room(PART_PREFIX + LEAST_PART);
                 int count = Math.min(length - done, pages.capacity - page.length - PART_PREFIX);
-                payload.copyTo(done, page.bytes, page.length + PART_PREFIX, count);
+                if (page.message == null) {
+                    payload.copyTo(done, page.bytes, page.length + PART_PREFIX, count);
+                }
                 INT.set(page.bytes, page.length + Wire.FRAME_BYTES, length);
                 commit(page, Wire.PART, PART_PREFIX + count);
                 done += count;
@@ -160,17 +173,30 @@ final class Outbox {
         return end - bytes;
     }
 
+    private boolean hasRoom(int bytes) {
+        return tail != null && tail.length + bytes <= pages.capacity;
+    }
+
     private Page room(int bytes) {
-        Page last = tail;
-        if (last != null && last.length + bytes <= pages.capacity) {
-            return last;
-        }
-        Page page = pages.take(end);
-        if (last == null) {
+        return hasRoom(bytes) ? requireNonNull(tail) : link(pages.take());
+    }
+
+    /** A page for a part that fills its packet, and is copied only as that is sent. */
+    private Page viewOf(Unchanging message, int offset) {
+        Page page = new Page(PART_PREFIX);
+        page.message = message;
+        page.offsetInMessage = offset;
+        return link(page);
+    }
+
+    private Page link(Page page) {
+        page.start = end;
+        page.length = 0;
+        if (tail == null) {
             head = page;
             sending = page;
         } else {
-            last.next = page;
+            tail.next = page;
         }
         tail = page;
         return page;

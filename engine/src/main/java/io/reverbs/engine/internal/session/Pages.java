@@ -1,5 +1,6 @@
 package io.reverbs.engine.internal.session;
 
+import io.reverbs.engine.internal.Unchanging;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
@@ -8,9 +9,14 @@ import org.jspecify.annotations.Nullable;
  * registered memory.
  */
 final class Pages {
-    /** Whole frames, as many as one packet holds. */
+    /** Whole frames, as many as one packet holds; or the head of one, whose body stays in its message. */
     static final class Page {
         final byte[] bytes;
+
+        @Nullable
+        Unchanging message;
+
+        int offsetInMessage;
         long start;
         int length;
 
@@ -35,16 +41,13 @@ final class Pages {
         capacity = packetSize - Wire.HEADER_BYTES;
     }
 
-    Page take(long start) {
-        Page page = spare.isEmpty() ? new Page(capacity) : spare.pop();
-        page.start = start;
-        page.length = 0;
-        return page;
+    Page take() {
+        return spare.isEmpty() ? new Page(capacity) : spare.pop();
     }
 
     void give(Page page) {
         page.next = null;
-        if (spare.size() < SPARE_BYTES / capacity) {
+        if (page.message == null && spare.size() < SPARE_BYTES / capacity) {
             spare.push(page);
         }
     }
