@@ -34,7 +34,8 @@ final class Pulls {
 
     Pulls(SessionMachine session) {
         this.session = session;
-        this.aheadLimit = 2L * session.settings.window();
+        // Enough to keep a lane busy. More would only queue in the wire, and leave the caches before it is presented.
+        this.aheadLimit = session.settings.window() / 2;
     }
 
     void add(Held held) {
