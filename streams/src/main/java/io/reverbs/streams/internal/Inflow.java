@@ -17,15 +17,17 @@ final class Inflow {
         void fail(Throwable cause, boolean afterWhatArrived);
     }
 
+    final Credit credit;
+
     private final Pipe pipe;
     private @Nullable Reader reader;
     private @Nullable Throwable failure;
     private boolean over;
     private long batchCost;
-    private long unread;
 
     Inflow(Pipe pipe) {
         this.pipe = pipe;
+        this.credit = new Credit(pipe.window);
     }
 
     void attach(Reader stage) {
@@ -57,15 +59,14 @@ final class Inflow {
         }
         long cost = Credit.costOf(message);
         batchCost += cost;
-        unread += cost;
-        if (unread >= pipe.window && !pipe.isClosing()) {
+        credit.give(cost);
+        if (!credit.hasRoom() && !pipe.isClosing()) {
             pipe.loop().pause();
         }
     }
 
-    void onRead(long cost) {
-        unread -= cost;
-        if (unread < pipe.window) {
+    void onRead() {
+        if (credit.hasRoom()) {
             pipe.loop().resume();
         }
     }

@@ -20,7 +20,7 @@ final class Outflow implements OperationListener {
     /** What the stage hears. */
     sealed interface Report {}
 
-    record Taken(long cost) implements Report {}
+    record HasRoom() implements Report {}
 
     record Delivered() implements Report {}
 
@@ -35,8 +35,9 @@ final class Outflow implements OperationListener {
         FAILED
     }
 
+    final Credit credit;
+
     private final Pipe pipe;
-    private final Credit credit;
     private final ArrayDeque<Payload> queue = new ArrayDeque<>();
     private Consumer<Report> stage = _ -> {};
     private State state = State.SENDING;
@@ -84,9 +85,13 @@ final class Outflow implements OperationListener {
     void drain() {
         LoopSession loop = pipe.loop();
         try {
+            long taken = 0;
             while (!queue.isEmpty() && loop.isWritable() && send(loop, queue.getFirst())) {
-                release(queue.remove());
+                Payload sent = queue.remove();
+                taken += sent instanceof BufferSlice ? 0 : Credit.costOf(sent);
+                release(sent);
             }
+            repay(taken);
             if (state == State.EMPTYING
                     && queue.isEmpty()
                     && loop.request(Payload.EMPTY, LoopSession.NO_TIMEOUT, this, 0)) {
@@ -134,19 +139,14 @@ final class Outflow implements OperationListener {
 
     /** A buffer takes no room in the session's queue, so it counts until the peer has read it. */
     private boolean send(LoopSession loop, Payload message) {
-        long cost = Credit.costOf(message);
-        if (message instanceof BufferSlice) {
-            return loop.send(message, LoopSession.NO_TIMEOUT, this, cost);
-        }
-        boolean told = loop.tell(message);
-        repay(told ? cost : 0);
-        return told;
+        return message instanceof BufferSlice
+                ? loop.send(message, LoopSession.NO_TIMEOUT, this, Credit.costOf(message))
+                : loop.tell(message);
     }
 
     private void repay(long cost) {
-        long due = credit.owe(cost);
-        if (due > 0) {
-            stage.accept(new Taken(due));
+        if (credit.take(cost)) {
+            stage.accept(new HasRoom());
         }
     }
 

@@ -1,7 +1,5 @@
 package io.reverbs.streams.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import io.reverbs.actors.Payloads;
 import io.reverbs.engine.Buffer;
 import io.reverbs.engine.Message;
@@ -78,7 +76,6 @@ public final class ReceiveStage<T>
     private final class Logic extends PluggedLogic implements OutHandler {
         private final AsyncCallback<Runnable> fromLoop = createAsyncCallback(Runnable::run);
         private final ArrayDeque<Batch<T>> batches = new ArrayDeque<>();
-        private @Nullable Credit credit;
 
         /** How the stage ends once its batches have gone. */
         private @Nullable Runnable ending;
@@ -92,7 +89,6 @@ public final class ReceiveStage<T>
 
         @Override
         void onPlugged(Pipe pipe) {
-            credit = new Credit(pipe.window);
             pipe.onLoop(() -> pipe.inflow.attach(new Collector()));
         }
 
@@ -152,10 +148,9 @@ public final class ReceiveStage<T>
         }
 
         private void repay(long cost) {
-            long due = requireNonNull(credit).owe(cost);
-            if (due > 0) {
-                Pipe pipe = pipe();
-                pipe.onLoop(() -> pipe.inflow.onRead(due));
+            Pipe pipe = pipe();
+            if (pipe.inflow.credit.take(cost)) {
+                pipe.onLoop(pipe.inflow::onRead);
             }
         }
 

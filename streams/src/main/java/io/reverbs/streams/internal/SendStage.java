@@ -32,7 +32,9 @@ public final class SendStage<T> extends AbstractGraphStageWithMaterializedValue<
     }
 
     /** A batch this large does not wait for more, so that the loop sends it while the stream makes the next. */
-    private static final int FULL_BATCH = 256 * 1024;
+    private static final int FULL_BATCH = 512 * 1024;
+
+    private static final int FULL_BATCH_ELEMENTS = 128;
 
     private final Inlet<T> in = Inlet.create("ReverbsSend.in");
     private final SinkShape<T> shape = SinkShape.of(in);
@@ -82,7 +84,6 @@ public final class SendStage<T> extends AbstractGraphStageWithMaterializedValue<
 
         private List<Payload> batch = new ArrayList<>();
         private long batchCost;
-        private long untaken;
 
         Logic() {
             super(shape);
@@ -109,7 +110,7 @@ public final class SendStage<T> extends AbstractGraphStageWithMaterializedValue<
                 stopWith(unusable);
                 return;
             }
-            if (batchCost >= FULL_BATCH) {
+            if (batchCost >= FULL_BATCH || batch.size() >= FULL_BATCH_ELEMENTS) {
                 handOver();
             } else if (first) {
                 whenIdle.invoke(NotUsed.getInstance());
@@ -145,7 +146,7 @@ public final class SendStage<T> extends AbstractGraphStageWithMaterializedValue<
             long cost = Credit.costOf(message);
             batch.add(message);
             batchCost += cost;
-            untaken += cost;
+            pipe().outflow.credit.give(cost);
         }
 
         private void handOver() {
@@ -160,10 +161,7 @@ public final class SendStage<T> extends AbstractGraphStageWithMaterializedValue<
 
         private void onReport(Outflow.Report report) {
             switch (report) {
-                case Outflow.Taken(long cost) -> {
-                    untaken -= cost;
-                    pullIfRoom();
-                }
+                case Outflow.HasRoom _ -> pullIfRoom();
                 case Outflow.Delivered _ -> {
                     delivered.complete(Done.done());
                     completeStage();
@@ -176,7 +174,7 @@ public final class SendStage<T> extends AbstractGraphStageWithMaterializedValue<
         }
 
         private void pullIfRoom() {
-            if (untaken < pipe().window && !hasBeenPulled(in) && !isClosed(in)) {
+            if (!hasBeenPulled(in) && !isClosed(in) && pipe().outflow.credit.hasRoom()) {
                 pull(in);
             }
         }
