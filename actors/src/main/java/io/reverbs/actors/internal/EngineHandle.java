@@ -131,7 +131,7 @@ public final class EngineHandle implements Engine {
                 size,
                 true,
                 context.mainLoop()::callBack,
-                lease -> handOver(zeroed(lease).takenAt(origin), result),
+                lease -> handOver(lease.wipe().takenAt(origin), result),
                 result::completeExceptionally);
         var _ = result.whenComplete((_, _) -> withdraw.run()); // The caller may cancel.
         return result;
@@ -140,7 +140,7 @@ public final class EngineHandle implements Engine {
     @Override
     public Optional<Buffer> tryLease(long size) {
         return Optional.ofNullable(context.pool.tryLease(size))
-                .map(lease -> zeroed(lease).takenAt(context.pool.leaks().origin()));
+                .map(lease -> lease.wipe().takenAt(context.pool.leaks().origin()));
     }
 
     @Override
@@ -261,12 +261,6 @@ public final class EngineHandle implements Engine {
 
     private void tell(EngineActor.Command command) {
         var _ = actor.thenAccept(started -> started.tell(command));
-    }
-
-    /** A buffer's last user may have been another tenant. */
-    private static Lease zeroed(Lease lease) {
-        lease.allocation().memory().fill((byte) 0);
-        return lease;
     }
 
     private static void handOver(Lease lease, CompletableFuture<Buffer> result) {

@@ -147,11 +147,22 @@ class TicketTest extends TransferFixture {
     void aSourceCannotReachStagingAfterItsTransferIsCancelled() {
         start("");
         local.reading = new CompletableFuture<>();
-        Transfer put = move(Direction.PUT, LARGE);
+        Transfer put = move(Direction.PUT, IN_PLACE);
         settle();
         put.cancel();
         expect(CANCELLED, put.result());
         assertThatThrownBy(() -> local.lastOffered.fill((byte) 1)).isInstanceOf(IllegalStateException.class);
+    }
+
+    @Test
+    void theSourceOfASmallObjectNeverSeesStaging() {
+        start("");
+        local.reading = new CompletableFuture<>();
+        Transfer put = move(Direction.PUT, IN_PLACE - 1);
+        settle();
+        assertThat(local.lastOffered.isNative()).isFalse();
+        local.reading.complete(null);
+        fabric.await(put.result());
     }
 
     @Test

@@ -40,6 +40,9 @@ abstract class TransferFixture {
     static final int RING = 4 * CHUNK;
     static final int LARGE = 50 * CHUNK + 1;
 
+    /** The smallest object whose source and sink are given the staging itself. */
+    static final int IN_PLACE = (1 << 20) + 1;
+
     private static final String SETTINGS = """
             transfer.chunk-size = 4KiB
             security.secrets {

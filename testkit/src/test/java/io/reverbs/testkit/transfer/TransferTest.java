@@ -51,7 +51,7 @@ class TransferTest extends TransferFixture {
     @EnumSource
     void objectsOfEverySizeArriveWholeAndAreRecordedOnce(Direction direction) {
         start("");
-        for (int size : new int[] {0, 1, CHUNK, CHUNK + 1, RING, RING + 1, LARGE}) {
+        for (int size : new int[] {0, 1, CHUNK, CHUNK + 1, RING, RING + 1, LARGE, IN_PLACE - 1, IN_PLACE}) {
             records.clear();
             Transfer transfer = move(direction, size);
             Receipt receipt = fabric.await(transfer.result());
@@ -179,7 +179,7 @@ class TransferTest extends TransferFixture {
     void corruptBytesNeverReachTheSink(Direction direction) {
         start("");
         destination(direction).writing = new CompletableFuture<>();
-        Transfer transfer = move(direction, LARGE);
+        Transfer transfer = move(direction, IN_PLACE);
         fabric.runUntil("the first write", () -> destination(direction).written > 0);
         origin(direction).corrupting = true;
         settle();

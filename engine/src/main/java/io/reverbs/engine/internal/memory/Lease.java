@@ -110,6 +110,17 @@ public final class Lease implements Buffer {
         }
     }
 
+    /** Zeroes the bytes, whose last user may have been another tenant. */
+    public Lease wipe() {
+        Allocation held = pinned();
+        try {
+            held.memory.fill((byte) 0);
+            return this;
+        } finally {
+            held.unpin();
+        }
+    }
+
     /** A second lease that is not watched for leaks, for the engine's own brief use. */
     public Lease share() {
         return new Lease(pinned());

@@ -10,12 +10,14 @@ import io.reverbs.engine.LoopSession;
 import io.reverbs.engine.RemoteAddress;
 import io.reverbs.engine.internal.admission.Quota;
 import io.reverbs.engine.transfer.TransferException;
-import java.lang.foreign.MemorySegment;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A client's staging, and the grant through which the server reaches it. Its transfer's loop owns it. */
 final class ClientRing {
+    /** Quicker than a trip to another thread. */
+    private static final int WIPED_ON_THE_LOOP = 256 * 1024;
+
     private final TransferHost host;
     private final LoopSession session;
     private final Layout layout;
@@ -36,18 +38,17 @@ final class ClientRing {
     }
 
     /** A ring that the server may read is wiped first: its last user may have been another tenant. */
-    void open(Consumer<MemorySegment> opened, Consumer<TransferException> failed) {
+    void open(Consumer<Buffer> opened, Consumer<TransferException> failed) {
         staging.lease(
                 layout,
                 leased -> {
                     buffer = leased;
-                    MemorySegment memory = leased.segment();
-                    if (pump instanceof Drainer) {
-                        opened.accept(memory);
+                    if (pump instanceof Drainer || layout.bytes() <= WIPED_ON_THE_LOOP) {
+                        opened.accept(pump instanceof Drainer ? leased : leased.wipe());
                         return;
                     }
                     pump.errands.run(
-                            () -> completedFuture(memory.fill((byte) 0)),
+                            () -> completedFuture(leased.wipe()),
                             host.loop(),
                             wiped -> {
                                 if (!pump.isHalted()) {

@@ -15,7 +15,6 @@ import io.reverbs.engine.transfer.Receipt;
 import io.reverbs.engine.transfer.Ticket;
 import io.reverbs.engine.transfer.TransferException;
 import io.reverbs.engine.transfer.TransferOutcome;
-import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -131,7 +130,7 @@ public final class ClientRun {
             return;
         }
         byte[] object = new byte[(int) length];
-        startPump(Layout.whole(length), MemorySegment.ofArray(object), piece -> {
+        startPump(Layout.whole(length), Chunks.inline(object), piece -> {
             crc32c = piece.crc32c();
             allSent = true;
             prepare(order, new Frame.Inline(object, piece.crc32c()));
@@ -156,7 +155,7 @@ public final class ClientRun {
     private void drainInline(Drainer drainer, Frame.Completed completed) {
         id = completed.id();
         length = completed.result().length;
-        startPump(Layout.whole(length), MemorySegment.ofArray(completed.result()), this::count);
+        startPump(Layout.whole(length), Chunks.inline(completed.result()), this::count);
         drainer.offer(new Frame.Inline(completed.result(), completed.crc32c()).piece());
     }
 
@@ -170,15 +169,17 @@ public final class ClientRun {
         Layout layout = host.affordable(new Layout(prepared.chunkSize(), prepared.chunks()).within(host.layout()));
         ClientRing staged = new ClientRing(asker, layout, pump);
         ring = staged;
-        staged.open(memory -> guard(() -> ready(prepared, layout, staged.grant(), memory)), this::interrupt);
+        staged.open(
+                buffer -> guard(() -> ready(prepared, layout, staged.grant(), Chunks.of(buffer, layout, length))),
+                this::interrupt);
     }
 
-    private void ready(Ticket prepared, Layout layout, RemoteAddress address, MemorySegment memory) {
+    private void ready(Ticket prepared, Layout layout, RemoteAddress address, Chunks chunks) {
         lead(new Frame.Ready(call, prepared.secret(), layout, address), this::onLastAnswer);
         switch (pump) {
-            case Filler filler -> startPump(layout, memory, piece -> push(filler, piece));
+            case Filler filler -> startPump(layout, chunks, piece -> push(filler, piece));
             case Drainer drainer -> {
-                startPump(layout, memory, piece -> {
+                startPump(layout, chunks, piece -> {
                     count(piece);
                     if (!piece.last()) {
                         pull(drainer);
@@ -206,8 +207,8 @@ public final class ClientRun {
         crc32c = piece.crc32c();
     }
 
-    private void startPump(Layout layout, MemorySegment memory, Consumer<Piece> onChunk) {
-        pump.start(new Pump.Course(host.loop(), layout, memory, length, new Pump.Listener() {
+    private void startPump(Layout layout, Chunks chunks, Consumer<Piece> onChunk) {
+        pump.start(new Pump.Course(host.loop(), layout, chunks, length, new Pump.Listener() {
             @Override
             public void onChunk(Piece piece) {
                 watchdog.feed();

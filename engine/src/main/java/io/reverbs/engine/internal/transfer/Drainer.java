@@ -82,7 +82,8 @@ final class Drainer extends Pump {
         if (length != UNKNOWN_LENGTH && (piece.last() ? total != length : total > length)) {
             throw wrongLength(total > length ? "more" : "only " + total);
         }
-        MemorySegment bytes = course().chunk(number, 0, piece.length());
+        course().chunks().load(number, piece.length());
+        MemorySegment bytes = course().chunks().range(number, 0, piece.length());
         if (checksumWith(bytes) != piece.crc32c()) {
             throw new TransferException(
                     TransferOutcome.CORRUPT,

@@ -111,7 +111,7 @@ final class Filler extends Pump {
         int chunkSize = course().layout().chunkSize();
         return left == 0
                 ? MemorySegment.ofArray(new byte[1])
-                : course().chunk(filled, inChunk, inChunk + (int) Math.min(chunkSize - inChunk, left));
+                : course().chunks().range(filled, inChunk, inChunk + (int) Math.min(chunkSize - inChunk, left));
     }
 
     /** Counts a read, and returns whether that sealed the chunk. */
@@ -133,7 +133,8 @@ final class Filler extends Pump {
                 return false;
             }
         }
-        sealed = new Piece(inChunk, checksumWith(course().chunk(filled, 0, inChunk)), last);
+        course().chunks().store(filled, inChunk);
+        sealed = new Piece(inChunk, checksumWith(course().chunks().range(filled, 0, inChunk)), last);
         inChunk = 0;
         if (last) {
             close();

@@ -33,11 +33,7 @@ abstract sealed class Pump permits Filler, Drainer {
     }
 
     /** What a pump works on. */
-    record Course(LoopHost loop, Layout layout, MemorySegment ring, long length, Listener listener) {
-        MemorySegment chunk(long number, int from, int to) {
-            return ring.asSlice(layout.offset(number) + from, to - from);
-        }
-    }
+    record Course(LoopHost loop, Layout layout, Chunks chunks, long length, Listener listener) {}
 
     enum State {
         RUNNING,

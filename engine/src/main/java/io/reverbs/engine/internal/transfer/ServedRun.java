@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.reverbs.engine.RemoteAddress;
 import io.reverbs.engine.transfer.TransferException;
 import io.reverbs.engine.transfer.TransferOutcome;
-import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -52,7 +51,7 @@ final class ServedRun implements Tickets.Holder, Pump.Listener, Mover.Listener {
         staging.lease(
                 transfer.layout,
                 ring -> {
-                    startPump(ring.segment());
+                    startPump(Chunks.of(ring, layout, transfer.length));
                     moving.start(ring);
                 },
                 this::end);
@@ -62,7 +61,7 @@ final class ServedRun implements Tickets.Holder, Pump.Listener, Mover.Listener {
     void startInline(Frame.@Nullable Inline object) {
         watchdog.start();
         result = object == null ? new byte[(int) transfer.length] : object.bytes();
-        startPump(MemorySegment.ofArray(result));
+        startPump(Chunks.inline(result));
         if (object != null && pump instanceof Drainer drainer) {
             drainer.offer(object.piece());
         }
@@ -169,8 +168,8 @@ final class ServedRun implements Tickets.Holder, Pump.Listener, Mover.Listener {
         pump.stop(host, transfer.request.transfer(), why, served.session.isOpen(), this::conclude);
     }
 
-    private void startPump(MemorySegment ring) {
-        pump.start(new Pump.Course(host.loop(), transfer.layout, ring, transfer.length, this));
+    private void startPump(Chunks chunks) {
+        pump.start(new Pump.Course(host.loop(), transfer.layout, chunks, transfer.length, this));
     }
 
     private void count(Piece piece) {

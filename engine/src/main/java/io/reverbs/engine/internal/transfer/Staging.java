@@ -1,6 +1,7 @@
 package io.reverbs.engine.internal.transfer;
 
 import io.reverbs.engine.Buffer;
+import io.reverbs.engine.internal.memory.Lease;
 import io.reverbs.engine.transfer.TransferException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,7 @@ final class Staging {
     }
 
     /** The ring still holds its last user's bytes. Neither outcome follows a release. */
-    void lease(Layout layout, Consumer<Buffer> leased, Consumer<TransferException> failed) {
+    void lease(Layout layout, Consumer<Lease> leased, Consumer<TransferException> failed) {
         withdraw = host.pool()
                 .lease(
                         layout.bytes(),
