@@ -12,7 +12,9 @@ import org.jspecify.annotations.Nullable;
 public final class ThreadLoop extends Loop {
     private static final long LONGEST_SLEEP_NANOS = Duration.ofMinutes(1).toNanos();
     private static final long YIELD_AFTER_NANOS = 3_000;
-    private static final long CROWDED_NANOS = 30_000;
+    /** Longer than a dispatcher takes over a batch, and shorter than a time slice. */
+    private static final long CROWDED_NANOS = 500_000;
+
     private static final long LONGEST_CROWDED_NANOS = 20_000_000;
     private static final long AFTER_FAILURE_NANOS = Duration.ofMillis(1).toNanos();
 

@@ -16,9 +16,7 @@ import java.security.SecureRandom;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.random.RandomGenerator;
 import org.apache.pekko.actor.Address;
 import org.apache.pekko.actor.Cancellable;
@@ -154,16 +152,7 @@ public final class SystemEnvironment implements Environment {
     }
 
     private ThreadPoolExecutor newPool(String role, int threads) {
-        ThreadPoolExecutor pool = new ThreadPoolExecutor(
-                threads,
-                threads,
-                10,
-                TimeUnit.SECONDS,
-                new LinkedBlockingQueue<>(),
-                Thread.ofPlatform().name(threadName(role), 0).daemon().factory(),
-                (late, _) -> runCallback(late));
-        pool.allowCoreThreadTimeOut(true);
-        return pool;
+        return ThreadPools.elastic(threadName(role), threads, this::runCallback);
     }
 
     private String threadName(String role) {
