@@ -11,16 +11,24 @@ import io.reverbs.benchmarks.peers.RcPingpong;
 import io.reverbs.benchmarks.peers.TcpFloor;
 import io.reverbs.benchmarks.reverbs.ReverbsSubject;
 import io.reverbs.benchmarks.reverbs.Workloads;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** Everything that can be named on the command line, in the order of the table. */
 final class Catalog {
-    /** The table runs these unless others are named. */
-    static final List<Workload> TABLE_WORKLOADS = Workload.REQUEST_REPLY;
-
     private Catalog() {}
+
+    /** What the table runs unless others are named. Reads and writes have peers only on an RDMA device. */
+    static List<Workload> tableWorkloads() {
+        List<Workload> workloads = new ArrayList<>(Workload.REQUEST_REPLY);
+        if (new ReverbsSubject.Ibverbs().available()) {
+            workloads.addAll(List.of(Workloads.WRITE, Workloads.READ));
+        }
+        workloads.add(Workloads.SCALE);
+        return workloads;
+    }
 
     static Map<String, Benchmark> subjects() {
         Map<String, Benchmark> subjects = new LinkedHashMap<>();

@@ -24,8 +24,8 @@ import picocli.CommandLine.Option;
         name = "reverbs bench",
         sortOptions = false,
         usageHelpWidth = 110,
-        description = "Measures transports between two local processes. One subject and one workload make one run;"
-                + " anything else makes a table of medians.")
+        description = "Measures transports between two local processes. Options that name more than one run make"
+                + " a table of medians.")
 public final class Main implements Callable<Integer> {
     @Mixin
     Selection selection = new Selection();
@@ -64,13 +64,13 @@ public final class Main implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         List<Trial> trials = selection.trials();
-        int count = rounds != null ? rounds : selection.single() ? 1 : 3;
+        int count = rounds != null ? rounds : trials.size() == 1 ? 1 : 3;
         if (count < 1) {
             throw new IllegalArgumentException("rounds must be at least 1");
         }
         Trial first = trials.getFirst();
         var table = new Table(
-                selection.single() && count == 1
+                trials.size() == 1 && count == 1
                         ? List.of(Catalog.subject(first.subject()).run(first))
                         : interleave(trials, count));
         if (json) {

@@ -4,6 +4,7 @@ import io.reverbs.benchmarks.harness.Api;
 import io.reverbs.benchmarks.harness.Benchmark;
 import io.reverbs.benchmarks.harness.Trial;
 import io.reverbs.benchmarks.harness.Workload;
+import io.reverbs.benchmarks.reverbs.Workloads;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -13,6 +14,8 @@ import picocli.CommandLine.Option;
 
 /** The options that choose trials, and the way back from a trial to its options. */
 final class Selection {
+    private static final int USUAL_BYTES_IN_FLIGHT = 256 << 20;
+
     @Option(
             names = "--subject",
             split = ",",
@@ -36,16 +39,22 @@ final class Selection {
             description = "${COMPLETION-CANDIDATES}. Default: loop, and all in a table. A peer uses its only one.")
     List<Api> apis = new ArrayList<>();
 
-    @Option(names = "--size", paramLabel = "N", description = "Bytes in a request. Default: by workload.")
-    @Nullable
-    Integer size;
+    @Option(names = "--size", split = ",", paramLabel = "N", description = "Bytes in a request. Default: by workload.")
+    List<Integer> sizes = new ArrayList<>();
 
-    @Option(names = "--depth", paramLabel = "N", description = "Requests in flight. Default: by workload.")
+    @Option(
+            names = "--depth",
+            paramLabel = "N",
+            description = "Requests in flight. Default: by workload, up to 256 MiB.")
     @Nullable
     Integer depth;
 
-    @Option(names = "--sessions", paramLabel = "N", description = "Sessions. Default: ${DEFAULT-VALUE}.")
-    int sessions = 1;
+    @Option(
+            names = "--sessions",
+            split = ",",
+            paramLabel = "N",
+            description = "Sessions. Default: 1, and 100,1000 for scale.")
+    List<Integer> sessions = new ArrayList<>();
 
     @Option(names = "--offered-rate", paramLabel = "N", description = "Requests a second when paced. Default: 10000.")
     @Nullable
@@ -66,27 +75,16 @@ final class Selection {
             description = "Wait for a reply before it counts as lost. Default: ${DEFAULT-VALUE}.")
     double patience = 30;
 
-    /** Whether the options name one run rather than a table. */
-    boolean single() {
-        return subjects.size() == 1 && workloads.size() == 1 && apis.size() <= 1;
-    }
-
     /** The trials that can run, subjects side by side within each workload. */
     List<Trial> trials() {
         List<Workload> chosen = workloads.isEmpty()
-                ? Catalog.TABLE_WORKLOADS
+                ? Catalog.tableWorkloads()
                 : workloads.stream().map(Catalog::workload).toList();
         List<Trial> trials = new ArrayList<>();
         for (Workload workload : chosen) {
-            for (String name : subjects.isEmpty() ? Catalog.subjects().keySet() : subjects) {
-                Benchmark subject = Catalog.subject(name);
-                if (subject.available()) {
-                    apisOf(subject).stream()
-                            .map(api -> trial(name, workload, api))
-                            .filter(subject::supports)
-                            .forEach(trials::add);
-                } else if (!subjects.isEmpty()) {
-                    throw new IllegalArgumentException(name + " needs a device or library that this machine lacks");
+            for (int count : sessions.isEmpty() ? usualSessions(workload) : sessions) {
+                for (int size : sizes.isEmpty() ? List.of(workload.size()) : sizes) {
+                    trials.addAll(sideBySide(workload, size, count));
                 }
             }
         }
@@ -110,22 +108,43 @@ final class Selection {
                 "--patience=" + trial.timing().patience());
     }
 
+    private static List<Integer> usualSessions(Workload workload) {
+        return workload.equals(Workloads.SCALE) ? List.of(100, 1000) : List.of(1);
+    }
+
+    private List<Trial> sideBySide(Workload workload, int size, int count) {
+        List<Trial> trials = new ArrayList<>();
+        for (String name : subjects.isEmpty() ? Catalog.subjects().keySet() : subjects) {
+            Benchmark subject = Catalog.subject(name);
+            if (subject.available()) {
+                apisOf(subject).stream()
+                        .map(api -> trial(name, workload, api, size, count))
+                        .filter(subject::supports)
+                        .forEach(trials::add);
+            } else if (!subjects.isEmpty()) {
+                throw new IllegalArgumentException(name + " needs a device or library that this machine lacks");
+            }
+        }
+        return trials;
+    }
+
     private List<Api> apisOf(Benchmark subject) {
         List<Api> offered = subject.apis();
         if (apis.isEmpty() || offered.size() == 1) {
-            return single() ? List.of(offered.getFirst()) : offered;
+            return subjects.size() == 1 && workloads.size() == 1 ? List.of(offered.getFirst()) : offered;
         }
         return offered.stream().filter(apis::contains).toList();
     }
 
-    private Trial trial(String subject, Workload workload, Api api) {
+    private Trial trial(String subject, Workload workload, Api api, int size, int count) {
+        int usualDepth = Math.clamp(USUAL_BYTES_IN_FLIGHT / Math.max(1, (long) size * count), 1, workload.depth());
         return new Trial(
                 subject,
                 workload,
                 api,
-                Objects.requireNonNullElse(size, workload.size()),
-                Objects.requireNonNullElse(depth, workload.depth()),
-                sessions,
+                size,
+                Objects.requireNonNullElse(depth, usualDepth),
+                count,
                 workload.offeredRate() == 0 ? 0 : Objects.requireNonNullElse(offeredRate, workload.offeredRate()),
                 new Trial.Timing(warmup, duration, patience));
     }

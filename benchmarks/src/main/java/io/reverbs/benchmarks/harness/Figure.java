@@ -1,6 +1,6 @@
 package io.reverbs.benchmarks.harness;
 
-/** The figures that the harness measures for every subject. */
+/** The figures that have a title. A subject may report others by their keys. */
 public enum Figure {
     P50("p50_us", "p50, µs"),
     P99("p99_us", "p99, µs"),
@@ -8,7 +8,10 @@ public enum Figure {
     BANDWIDTH("mb_per_s", "MB/s"),
     CORES("cpu_cores", "cores"),
     CPU("cpu_ns_per_op", "CPU ns/op"),
-    ALLOCATION("alloc_bytes_per_op", "allocated B/op");
+    ALLOCATION("alloc_bytes_per_op", "allocated B/op"),
+    IDLE("idle_percent_of_core", "idle, % of a core"),
+    MEMORY("kib_per_session", "KiB a session"),
+    RECOVERY("recover_s", "rebuilding all, s");
 
     private final String key;
     private final String title;

@@ -1,5 +1,7 @@
 package io.reverbs.benchmarks.harness;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.gson.Gson;
 import com.google.gson.JsonParser;
 import java.util.LinkedHashMap;
@@ -7,6 +9,10 @@ import java.util.Map;
 
 /** What a run measured: the {@link Figure}s by their keys, and any others that the subject added. */
 public record Result(Trial trial, Map<String, Double> figures) {
+    public double get(Figure figure) {
+        return requireNonNull(figures.get(figure.key()), figure.key());
+    }
+
     public String toJson() {
         Map<String, Object> fields = settings(trial);
         fields.putAll(figures);

@@ -21,6 +21,11 @@ public record Trial(
                 "an offered rate must be positive, and applies only to a paced workload");
     }
 
+    /** Whether it is that workload, at its own size and depth. */
+    public boolean hasShapeOf(Workload other) {
+        return workload.equals(other) && size == other.size() && depth == other.depth();
+    }
+
     /**
      * The lengths of a run's phases, in seconds.
      *

@@ -21,21 +21,27 @@ public final class Charts {
 
     private Charts() {}
 
-    /** Writes {@code bench-WORKLOAD.svg} and {@code .png} into the folder. */
+    /** Writes {@code bench-WORKLOAD.svg} and {@code .png} into the folder. Another shape adds to the name. */
     public static void draw(Table table, Path folder) throws IOException {
         System.setProperty("java.awt.headless", "true");
         Files.createDirectories(folder);
-        for (var workload : table.byWorkload().entrySet()) {
-            Map<String, Double> bars =
-                    bars(workload.getValue(), workload.getKey().headline());
+        for (List<Result> section : table.sections()) {
+            Trial trial = section.getFirst().trial();
+            Map<String, Double> bars = bars(section, trial.workload().headline());
             if (bars.isEmpty()) {
                 continue;
             }
-            CategoryChart chart = chart(workload.getValue().getFirst().trial(), bars);
-            String file = folder.resolve("bench-" + workload.getKey().name()).toString();
+            CategoryChart chart = chart(trial, bars);
+            String file = folder.resolve(fileName(trial)).toString();
             BitmapEncoder.saveBitmap(chart, file, BitmapEncoder.BitmapFormat.PNG);
             VectorGraphicsEncoder.saveVectorGraphic(chart, file, VectorGraphicsEncoder.VectorGraphicsFormat.SVG);
         }
+    }
+
+    private static String fileName(Trial trial) {
+        return "bench-" + trial.workload()
+                + (trial.size() == trial.workload().size() ? "" : "-" + trial.size() + "B")
+                + (trial.sessions() == 1 ? "" : "-" + trial.sessions() + "-sessions");
     }
 
     private static Map<String, Double> bars(List<Result> results, Figure figure) {

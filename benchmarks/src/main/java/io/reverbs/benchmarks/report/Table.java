@@ -7,11 +7,11 @@ import io.reverbs.benchmarks.harness.Api;
 import io.reverbs.benchmarks.harness.Figure;
 import io.reverbs.benchmarks.harness.Result;
 import io.reverbs.benchmarks.harness.Trial;
-import io.reverbs.benchmarks.harness.Workload;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -38,18 +38,29 @@ public final class Table {
 
     public String toMarkdown() {
         var text = new StringBuilder();
-        byWorkload().forEach((_, results) -> text.append(section(results)));
+        sections().forEach(results -> text.append(section(results)));
         List<List<String>> verdicts =
                 Target.ALL.stream().flatMap(target -> verdict(target).stream()).toList();
         if (!verdicts.isEmpty()) {
             text.append(markdown(
                     "Targets", List.of("subject", "workload", "against", "times better", "target", "met"), verdicts));
         }
+        List<List<String>> bounds = Bound.ALL.stream()
+                .flatMap(bound -> medians.stream()
+                        .filter(result -> bound.appliesTo(result.trial()))
+                        .map(result -> verdict(bound, result)))
+                .toList();
+        if (!bounds.isEmpty()) {
+            text.append(markdown("Bounds", List.of("subject", "workload", "figure", "value", "under", "met"), bounds));
+        }
         return text.toString();
     }
 
-    Map<Workload, List<Result>> byWorkload() {
-        return medians.stream().collect(groupingBy(result -> result.trial().workload(), LinkedHashMap::new, toList()));
+    /** The results of each workload and shape. */
+    Collection<List<Result>> sections() {
+        return medians.stream()
+                .collect(groupingBy(result -> title(result.trial()), LinkedHashMap::new, toList()))
+                .values();
     }
 
     static String label(Trial trial) {
@@ -89,7 +100,10 @@ public final class Table {
 
     private static String section(List<Result> results) {
         Map<String, String> titles = new LinkedHashMap<>();
-        Arrays.stream(Figure.values()).forEach(figure -> titles.put(figure.key(), figure.title()));
+        Arrays.stream(Figure.values())
+                .filter(figure ->
+                        results.stream().anyMatch(result -> result.figures().containsKey(figure.key())))
+                .forEach(figure -> titles.put(figure.key(), figure.title()));
         results.forEach(result -> result.figures().keySet().forEach(key -> titles.putIfAbsent(key, key)));
         List<List<String>> rows = new ArrayList<>();
         for (Result result : results) {
@@ -122,9 +136,22 @@ public final class Table {
                 advantage >= target.advantage() ? "yes" : "no"));
     }
 
+    private static List<String> verdict(Bound bound, Result result) {
+        double value = bound.figure().applyAsDouble(result);
+        return List.of(
+                label(result.trial()),
+                bound.workload().name(),
+                bound.title(),
+                rounded(value),
+                rounded(bound.most()),
+                value < bound.most() ? "yes" : "no");
+    }
+
     private Optional<Double> find(Target target, Predicate<Trial> wanted) {
         return medians.stream()
-                .filter(result -> result.trial().workload().equals(target.workload()) && wanted.test(result.trial()))
+                .filter(result -> result.trial().hasShapeOf(target.workload())
+                        && result.trial().sessions() == 1
+                        && wanted.test(result.trial()))
                 .findFirst()
                 .map(result -> result.figures().get(target.figure().key()));
     }

@@ -136,6 +136,9 @@ public abstract class ReverbsSubject implements Subject {
         ReverbsSettings settings = ReverbsSettings.create(system.settings().config());
         long inFlight = (trial.size() + 64L) * trial.depth() + HEADROOM;
         int sessions = Math.max(settings.admission().maxSessionsPerPrincipal(), 2 * trial.sessions());
+        int transfers = Math.max(
+                settings.admission().maxReady(),
+                Workloads.TRANSFERS.contains(trial.workload()) ? trial.sessions() * trial.depth() : 0);
         return Reverbs.get(system)
                 .start(settings.withOverrides(String.join(
                         "\n",
@@ -146,6 +149,8 @@ public abstract class ReverbsSubject implements Subject {
                                 + Math.max(settings.session().maxMessageSize(), trial.size()),
                         "session.send-queue-size = "
                                 + Math.max(settings.session().sendQueueSize(), inFlight),
+                        "admission.max-ready = " + transfers,
+                        "admission.max-ready-per-principal = " + transfers,
                         "admission.max-sessions-per-principal = "
                                 + Math.min(sessions, settings.admission().maxSessions()),
                         "admission.max-queue-pairs-per-principal = "

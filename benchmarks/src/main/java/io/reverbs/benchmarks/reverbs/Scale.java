@@ -1,12 +1,14 @@
 package io.reverbs.benchmarks.reverbs;
 
 import com.google.gson.Gson;
+import io.reverbs.benchmarks.harness.Figure;
 import io.reverbs.benchmarks.harness.Jvm;
 import io.reverbs.benchmarks.harness.Result;
 import io.reverbs.benchmarks.harness.RunFailure;
 import io.reverbs.benchmarks.harness.Trial;
 import io.reverbs.config.ReverbsSettings;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,6 +22,9 @@ final class Scale {
     private static final int CLIENT_PROCESSES = 2;
     private static final int WARMUP_SESSIONS = 20;
     private static final int WARMUP_ROUNDS = 10;
+    private static final int BEATS_PER_WINDOW = 4;
+    private static final int MAX_WINDOWS = 8;
+    private static final int QUIET_COMPILE_MILLIS = 10;
 
     /** The heap is resident from the start, so whatever else becomes resident is native. */
     private static final List<String> SERVER_FLAGS = List.of("-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch");
@@ -51,8 +56,7 @@ final class Scale {
             server.ask("break");
             server.ask("close");
         }
-        rest(trial.timing().warmup());
-        double idleBefore = idlePercent(server);
+        Thread.sleep((long) (trial.timing().warmup() * 1000));
         double heapBefore = server.number("heap");
         double nativeBefore = server.number("native");
 
@@ -63,17 +67,15 @@ final class Scale {
         figures.put("open_s", (System.nanoTime() - start) / 1e9);
         figures.put("open_cpu_s", server.number("cpu") - cpuBefore);
 
-        rest(trial.timing().warmup());
-        figures.put("idle_percent_of_core", idlePercent(server));
-        figures.put("idle_percent_with_none", idleBefore);
+        figures.put(Figure.IDLE.key(), idlePercent(server));
         double heap = (server.number("heap") - heapBefore) / 1024 / trial.sessions();
         // What the runtime gives back meanwhile must not be set against the heap.
         double offHeap = Math.max(0, server.number("native") - nativeBefore) / 1024 / trial.sessions();
-        figures.put("kib_per_session", heap + offHeap);
+        figures.put(Figure.MEMORY.key(), heap + offHeap);
         figures.put("heap_kib_per_session", heap);
 
         cpuBefore = server.number("cpu");
-        figures.put("recover_s", server.number("break"));
+        figures.put(Figure.RECOVERY.key(), server.number("break"));
         figures.put("recover_cpu_s", server.number("cpu") - cpuBefore);
         if (server.number("count") != trial.sessions()) {
             throw new RunFailure("the server lost sessions");
@@ -91,18 +93,22 @@ final class Scale {
         }
     }
 
-    /** Over whole heartbeat intervals, so that each session beats equally often. */
+    /**
+     * All that the server's process uses, in the first window with hardly any compiling in it, or else in the last. Heartbeats
+     * are so few that the JIT takes many seconds to see them all.
+     */
     private double idlePercent(Member server) throws IOException, InterruptedException {
-        double interval =
-                ReverbsSettings.defaults().session().heartbeatInterval().toMillis() / 1e3;
-        double before = server.number("cpu");
-        long start = System.nanoTime();
-        rest(Math.ceil(trial.timing().duration() / interval) * interval);
-        return 100 * (server.number("cpu") - before) / ((System.nanoTime() - start) / 1e9);
-    }
-
-    private static void rest(double seconds) throws InterruptedException {
-        Thread.sleep((long) (seconds * 1000));
+        Duration interval = ReverbsSettings.defaults().session().heartbeatInterval();
+        for (int window = 1; ; window++) {
+            double compiled = server.number("compiled");
+            double before = server.number("cpu");
+            long start = System.nanoTime();
+            Thread.sleep(interval.multipliedBy(BEATS_PER_WINDOW));
+            double percent = 100 * (server.number("cpu") - before) / ((System.nanoTime() - start) / 1e9);
+            if (window == MAX_WINDOWS || server.number("compiled") - compiled < QUIET_COMPILE_MILLIS) {
+                return percent;
+            }
+        }
     }
 
     /** A running {@link ScaleMain}. */

@@ -87,6 +87,7 @@ final class ScaleMain {
             case "count" -> engine.sessions().size();
             case "cpu" ->
                 ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getProcessCpuTime() / 1e9;
+            case "compiled" -> ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
             case "heap" -> liveHeap();
             case "native" -> residentBeyondTheRuntime();
             default -> throw new IllegalArgumentException("No such command: " + command[0]);

@@ -22,7 +22,7 @@ public final class Workloads {
     public static final Workload REBUILD = new Workload("rebuild", 64, 1, 1, 0, Figure.P50);
 
     /** What a server pays to hold {@code --sessions} idle sessions, to open them, and to rebuild all at once. */
-    public static final Workload SCALE = new Workload("scale", 64, 1, 1, 0, Figure.CORES);
+    public static final Workload SCALE = new Workload("scale", 64, 1, 1, 0, Figure.IDLE);
 
     public static final Workload PUT = new Workload("put", 16 << 20, 1, 1, 0, Figure.BANDWIDTH);
     public static final Workload GET = new Workload("get", 16 << 20, 1, 1, 0, Figure.BANDWIDTH);

@@ -27,8 +27,27 @@ class TableTest {
                 .doesNotContain("artery");
     }
 
-    private static Result result(String subject, Workload workload, double headline) {
-        var trial = new Trial(subject, workload, Api.LOOP, 64, 1, 1, 0, new Trial.Timing(1, 1, 1));
-        return new Result(trial, Map.of(workload.headline().key(), headline));
+    @Test
+    void holdsReverbsToItsBoundsAtAWorkloadsOwnShapeOnly() {
+        var table = new Table(List.of(
+                result("reverbs-tcp", Workload.LATENCY, 10),
+                result("reverbs-shm", Workload.LATENCY, 20),
+                result("reverbs-ibverbs", Workload.LATENCY, 65, 10)));
+
+        assertThat(table.toMarkdown())
+                .contains("| reverbs-tcp (loop) | latency | p99 / p50 | 4 | 3 | no |")
+                .contains("| reverbs-shm (loop) | latency | p99 / p50 | 2 | 3 | yes |")
+                .contains("### latency: 65 B")
+                .doesNotContain("| reverbs-ibverbs (loop) | latency |");
+    }
+
+    private static Result result(String subject, Workload workload, double figure) {
+        return result(subject, workload, workload.size(), figure);
+    }
+
+    private static Result result(String subject, Workload workload, int size, double figure) {
+        var trial = new Trial(subject, workload, Api.LOOP, size, workload.depth(), 1, 0, new Trial.Timing(1, 1, 1));
+        return new Result(
+                trial, Map.of("p50_us", figure, "p99_us", 40.0, "ops_per_s", figure, "alloc_bytes_per_op", 0.0));
     }
 }
