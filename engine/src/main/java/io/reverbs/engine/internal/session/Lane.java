@@ -73,7 +73,7 @@ final class Lane {
             transmitter.sendControl(true); // Only a completion gives the room back.
             queue.flush();
         }
-        if ((queue.takeStarved() || starved) && queue.isEmpty()) {
+        if ((queue.takeStarved() || starved) && (queue.isEmpty() || queue.hasUnsignalled())) {
             session.loop.wakeWhenRoomReturns(session);
         }
     }
@@ -86,7 +86,7 @@ final class Lane {
             silentBeats = 0;
             fail(Fault.unreachable("no heartbeat within reverbs.session.heartbeat-timeout"));
         } else {
-            transmitter.heartbeat(silentBeats > 1 || queue.size() >= UNSETTLED_BEATS);
+            transmitter.heartbeat(silentBeats > 1 || queue.holdsBlocks() || queue.size() >= UNSETTLED_BEATS);
         }
     }
 

@@ -115,6 +115,10 @@ final class SendQueue {
         return spare;
     }
 
+    boolean holdsBlocks() {
+        return fullBlocks + smallBlocks > 0;
+    }
+
     /** Whether something had to wait for room since the last call. */
     boolean takeStarved() {
         boolean was = starved;
