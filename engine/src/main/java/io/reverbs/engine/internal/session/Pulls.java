@@ -27,15 +27,18 @@ final class Pulls {
     private final long aheadLimit;
     private final ArrayDeque<Held> incomplete = new ArrayDeque<>(0);
     private final SequencedSet<Held> unstarted = new LinkedHashSet<>();
+    /** Of the messages that have been started and not presented. */
     private long ahead;
+
+    private long bytesBeingRead;
+    private int beingRead;
     private int detours;
     private boolean leasing;
     private boolean closed;
 
     Pulls(SessionMachine session) {
         this.session = session;
-        // Enough to keep a lane busy. More would only queue in the wire, and leave the caches before it is presented.
-        this.aheadLimit = session.settings.window() / 2;
+        this.aheadLimit = 2L * session.settings.window();
     }
 
     void add(Held held) {
@@ -55,11 +58,13 @@ final class Pulls {
      */
     void advance(@Nullable Held urgent) {
         while (!leasing && detours == 0 && !unstarted.isEmpty()) {
-            Held held = ahead < aheadLimit ? unstarted.getFirst() : urgent;
+            Held held = ahead < aheadLimit && !areLanesBusy() ? unstarted.getFirst() : urgent;
             if (held == null || !unstarted.remove(held)) {
                 return;
             }
             ahead += held.length;
+            bytesBeingRead += held.length;
+            beingRead++;
             Lease lease = held.length <= session.loop.settings.memory().maxSize()
                     ? session.loop.pool.tryLease(held.length)
                     : null;
@@ -79,6 +84,11 @@ final class Pulls {
 
     void close() {
         closed = true;
+    }
+
+    /** More reads would only queue in the wire, and their bytes leave the caches before they are presented. */
+    private boolean areLanesBusy() {
+        return beingRead > 1 && bytesBeingRead >= (long) session.lanes.length * session.settings.window() / 2;
     }
 
     private void awaitLease(Held held) {
@@ -160,6 +170,8 @@ final class Pulls {
                 detours--;
             }
             held.complete = true;
+            bytesBeingRead -= held.length;
+            beingRead--;
             while (!incomplete.isEmpty() && incomplete.getFirst().complete) {
                 incomplete.remove();
             }
