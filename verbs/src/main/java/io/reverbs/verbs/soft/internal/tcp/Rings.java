@@ -13,9 +13,20 @@ final class Rings {
     /** Unmapping is slow, so it waits until the rebuild that closed the link is over. */
     private static final long UNMAP_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
+    /** Making a file holds up the port's other links, so links that turn busy together move one by one. */
+    private static final long OFFER_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+
     private final ArrayList<TcpLink> watched = new ArrayList<>();
     private final List<RingFile> retired = new ArrayList<>();
     private long unmapAt;
+    private long nextOffer = System.nanoTime();
+
+    /** Whether a link may make a ring file now. */
+    boolean takeTurn(long now) {
+        boolean due = now - nextOffer >= 0;
+        nextOffer = due ? now + OFFER_GAP_NANOS : nextOffer;
+        return due;
+    }
 
     boolean isWatching() {
         return !watched.isEmpty();

@@ -62,7 +62,7 @@ final class Shortcut {
         packets += 1 + header.length / BYTES_PER_PACKET;
         if (packets >= wire.busyPackets) {
             long now = System.nanoTime();
-            if (now - windowStart <= WINDOW_NANOS || wire.busyPackets == 0) {
+            if (wire.busyPackets == 0 || (now - windowStart <= WINDOW_NANOS && link.port.rings.takeTurn(now))) {
                 offer(memory);
             }
             windowStart = now;
