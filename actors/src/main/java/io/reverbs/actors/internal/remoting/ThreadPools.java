@@ -40,6 +40,8 @@ final class ThreadPools {
                     queue.put(task);
                     if (pool.isShutdown() && queue.remove(task)) {
                         late.execute(task);
+                    } else if (pool.getPoolSize() == 0 && queue.remove(task)) {
+                        pool.execute(task); // Every thread has retired since the pool was found full.
                     }
                 });
     }
