@@ -132,7 +132,8 @@ class IbverbsPlainTest extends PlainContract {
             echo.run();
         } while (!connects.stream().allMatch(CompletableFuture::isDone));
 
-        assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(timeout.plus(PATIENCE));
+        // The kernel's own timers would take more than a minute.
+        assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(timeout.plusSeconds(30));
         assertThat(connects)
                 .allSatisfy(connect -> assertThat(connect.exceptionNow())
                         .isInstanceOfSatisfying(
