@@ -69,10 +69,7 @@ public final class Main implements Callable<Integer> {
             throw new IllegalArgumentException("rounds must be at least 1");
         }
         Trial first = trials.getFirst();
-        var table = new Table(
-                trials.size() == 1 && count == 1
-                        ? List.of(Catalog.subject(first.subject()).run(first))
-                        : interleave(trials, count));
+        var table = new Table(trials.size() == 1 && count == 1 ? List.of(runHere(first)) : interleave(trials, count));
         if (json) {
             table.medians().forEach(result -> System.out.println(result.toJson()));
         } else {
@@ -82,6 +79,11 @@ public final class Main implements Callable<Integer> {
             Charts.draw(table, charts);
         }
         return ExitCode.OK;
+    }
+
+    private static Result runHere(Trial trial) throws Exception {
+        Watchdog.start(trial.timing());
+        return Catalog.subject(trial.subject()).run(trial);
     }
 
     private static List<Result> interleave(List<Trial> trials, int rounds) throws IOException, InterruptedException {

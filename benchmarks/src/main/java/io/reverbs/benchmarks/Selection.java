@@ -36,7 +36,8 @@ final class Selection {
             names = "--api",
             split = ",",
             paramLabel = "A",
-            description = "${COMPLETION-CANDIDATES}. Default: loop, and all in a table. A peer uses its only one.")
+            description =
+                    "${COMPLETION-CANDIDATES}. Default: loop where the workload has it, and all in a table. A peer uses its only one.")
     List<Api> apis = new ArrayList<>();
 
     @Option(names = "--size", split = ",", paramLabel = "N", description = "Bytes in a request. Default: by workload.")
@@ -120,6 +121,7 @@ final class Selection {
                 apisOf(subject).stream()
                         .map(api -> trial(name, workload, api, size, count))
                         .filter(subject::supports)
+                        .limit(apis.isEmpty() && subjects.size() == 1 && workloads.size() == 1 ? 1 : Long.MAX_VALUE)
                         .forEach(trials::add);
             } else if (!subjects.isEmpty()) {
                 throw new IllegalArgumentException(name + " needs a device or library that this machine lacks");
@@ -130,10 +132,9 @@ final class Selection {
 
     private List<Api> apisOf(Benchmark subject) {
         List<Api> offered = subject.apis();
-        if (apis.isEmpty() || offered.size() == 1) {
-            return subjects.size() == 1 && workloads.size() == 1 ? List.of(offered.getFirst()) : offered;
-        }
-        return offered.stream().filter(apis::contains).toList();
+        return apis.isEmpty() || offered.size() == 1
+                ? offered
+                : offered.stream().filter(apis::contains).toList();
     }
 
     private Trial trial(String subject, Workload workload, Api api, int size, int count) {

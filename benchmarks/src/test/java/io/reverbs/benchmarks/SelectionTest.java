@@ -23,7 +23,7 @@ class SelectionTest {
     @Test
     void theWholeTableHasRowsForAHundredAndAThousandSessions() {
         assertThat(trials())
-                .filteredOn(trial -> trial.subject().equals("reverbs-shm")
+                .filteredOn(trial -> trial.subject().equals("reverbs-tcp")
                         && trial.workload().name().equals("scale"))
                 .extracting(Trial::sessions)
                 .containsExactly(100, 1000);

@@ -11,6 +11,7 @@ public enum Figure {
     ALLOCATION("alloc_bytes_per_op", "allocated B/op"),
     IDLE("idle_percent_of_core", "idle, % of a core"),
     MEMORY("kib_per_session", "KiB a session"),
+    OPENING("open_s", "opening all, s"),
     RECOVERY("recover_s", "rebuilding all, s");
 
     private final String key;

@@ -7,13 +7,14 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.DoubleSupplier;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /** The client side's link to the measurement. Any thread may use it. */
 public final class Load {
     final List<Window> windows = new CopyOnWriteArrayList<>();
-    final Map<String, Double> figures = new ConcurrentSkipListMap<>();
+    final Map<String, DoubleSupplier> figures = new ConcurrentSkipListMap<>();
     /** Completes exceptionally with the first failure, or normally when the run is over. */
     final CompletableFuture<Boolean> outcome = new CompletableFuture<>();
 
@@ -51,14 +52,18 @@ public final class Load {
         }
     }
 
-    /** Adds a field to the result. */
-    public void report(String key, double value) {
+    /** Adds a field to the result, which is read when the measurement ends. */
+    public void report(String key, DoubleSupplier value) {
         figures.put(key, value);
     }
 
     /** Fails the run, unless it is over already. */
     public void fail(Throwable cause) {
         outcome.completeExceptionally(cause);
+    }
+
+    public boolean hasFailed() {
+        return outcome.isCompletedExceptionally();
     }
 
     /** Makes every window forget the latencies so far. */

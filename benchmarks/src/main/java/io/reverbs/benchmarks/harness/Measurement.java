@@ -34,7 +34,11 @@ final class Measurement {
                 Closeable _ = subject.connect(trial, server.address(), load)) {
             try {
                 return new Measurement(trial, load, server).measure();
+            } catch (RuntimeException failure) {
+                load.fail(failure);
+                throw failure;
             } finally {
+                load.stop();
                 load.outcome.complete(true);
             }
         }
@@ -56,7 +60,7 @@ final class Measurement {
         }
         Map<String, Double> figures = figures(start, end, latencies);
         figures.putAll(server.status().figures());
-        figures.putAll(load.figures);
+        load.figures.forEach((key, value) -> figures.put(key, value.getAsDouble()));
         pass(0);
         return new Result(trial, figures);
     }

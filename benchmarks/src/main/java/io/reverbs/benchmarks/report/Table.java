@@ -48,7 +48,7 @@ public final class Table {
         List<List<String>> bounds = Bound.ALL.stream()
                 .flatMap(bound -> medians.stream()
                         .filter(result -> bound.appliesTo(result.trial()))
-                        .map(result -> verdict(bound, result)))
+                        .flatMap(result -> verdict(bound, result).stream()))
                 .toList();
         if (!bounds.isEmpty()) {
             text.append(markdown("Bounds", List.of("subject", "workload", "figure", "value", "under", "met"), bounds));
@@ -136,15 +136,16 @@ public final class Table {
                 advantage >= target.advantage() ? "yes" : "no"));
     }
 
-    private static List<String> verdict(Bound bound, Result result) {
-        double value = bound.figure().applyAsDouble(result);
-        return List.of(
-                label(result.trial()),
-                bound.workload().name(),
-                bound.title(),
-                rounded(value),
-                rounded(bound.most()),
-                value < bound.most() ? "yes" : "no");
+    private Optional<List<String>> verdict(Bound bound, Result result) {
+        return bound.figure()
+                .apply(result, medians)
+                .map(value -> List.of(
+                        label(result.trial()),
+                        bound.workload().name(),
+                        bound.title(),
+                        rounded(value),
+                        rounded(bound.most()),
+                        value < bound.most() ? "yes" : "no"));
     }
 
     private Optional<Double> find(Target target, Predicate<Trial> wanted) {

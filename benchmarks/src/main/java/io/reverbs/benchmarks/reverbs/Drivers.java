@@ -28,23 +28,20 @@ final class Drivers {
     /** Returns what makes the driver send all that is due. */
     static Runnable drive(Traffic traffic, Trial trial, Load load, ActorSystem system) {
         Stages stages = new Stages(traffic, load);
-        switch (trial.api()) {
+        return switch (trial.api()) {
             case LOOP -> {
-                if (traffic.runsOnLoop()) {
-                    OnLoop driver = new OnLoop(traffic, stages.window, load);
-                    return () -> traffic.session.onLoop(driver);
-                }
+                OnLoop driver = new OnLoop(traffic, stages.window, load);
+                yield () -> traffic.session.onLoop(driver);
             }
             case ACTOR -> {
                 ActorRef<Ended> actor = Adapter.spawnAnonymous(system, Behaviors.receive((context, ended) -> {
                     stages.onEnded(ended, context.getSelf()::tell);
                     return Behaviors.same();
                 }));
-                return () -> actor.tell(NUDGE);
+                yield () -> actor.tell(NUDGE);
             }
-            default -> {}
-        }
-        return () -> stages.onEndedAnywhere(NUDGE);
+            case FUTURE, STREAM -> () -> stages.onEndedAnywhere(NUDGE);
+        };
     }
 
     private static final class OnLoop implements OperationListener, Consumer<LoopSession> {

@@ -43,12 +43,7 @@ final class Messages extends Traffic {
         memory = buffer == null ? MemorySegment.ofArray(bytes) : buffer.segment();
         payload.write(memory, 0, 0);
         small = Payload.of(bytes);
-        arrays = large || (trial.api() == Api.LOOP && runsOnLoop()) ? null : new HeapRequests(trial, 0);
-    }
-
-    @Override
-    boolean runsOnLoop() {
-        return !trial.workload().equals(Workloads.ENDPOINT);
+        arrays = large || trial.api() == Api.LOOP ? null : new HeapRequests(trial, 0);
     }
 
     @Override

@@ -8,26 +8,34 @@ import io.reverbs.actors.Session;
 import io.reverbs.actors.transfer.ObjectSources;
 import io.reverbs.actors.transfer.TransferClient;
 import io.reverbs.actors.transfer.Transfers;
+import io.reverbs.benchmarks.harness.Api;
 import io.reverbs.benchmarks.harness.Payload;
 import io.reverbs.benchmarks.harness.RunFailure;
 import io.reverbs.benchmarks.harness.Trial;
+import io.reverbs.engine.transfer.ByteRange;
 import io.reverbs.engine.transfer.ObjectRequest;
 import io.reverbs.engine.transfer.ObjectSink;
 import io.reverbs.engine.transfer.ObjectSource;
 import io.reverbs.engine.transfer.ObjectStore;
 import io.reverbs.engine.transfer.TransferException;
+import io.reverbs.streams.ObjectStreams;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.CompletionStage;
+import org.apache.pekko.actor.ActorSystem;
+import org.apache.pekko.stream.javadsl.Source;
+import org.apache.pekko.util.ByteString;
 
 /** Puts or gets one object again and again, from memory. The receiving end compares every byte. */
 final class ObjectTraffic extends Traffic {
     private static final String KEY = "object";
 
+    private final ActorSystem system;
     private final TransferClient client;
     private final byte[] object;
 
-    ObjectTraffic(Session session, Trial trial) {
+    ObjectTraffic(Session session, ActorSystem system, Trial trial) {
         super(session, trial);
+        this.system = system;
         client = Transfers.client(session);
         object = object(trial);
     }
@@ -49,9 +57,24 @@ final class ObjectTraffic extends Traffic {
 
     @Override
     CompletionStage<?> start(long sequence) {
-        return trial.workload().equals(Workloads.PUT)
-                ? client.put(KEY, ObjectSources.bytes(object)).result()
-                : client.get(KEY, new Comparer(object)).result();
+        boolean put = trial.workload().equals(Workloads.PUT);
+        if (trial.api() == Api.STREAM) {
+            return put ? putStream() : getStream();
+        }
+        return (put ? client.put(KEY, ObjectSources.bytes(object)) : client.get(KEY, new Comparer(object))).result();
+    }
+
+    private CompletionStage<?> putStream() {
+        return Source.single(ByteString.fromArrayUnsafe(object))
+                .runWith(ObjectStreams.of(client).put(KEY, ByteRange.ALL, object.length), system);
+    }
+
+    private CompletionStage<?> getStream() {
+        Comparer comparer = new Comparer(object);
+        return ObjectStreams.of(client)
+                .get(KEY)
+                .runForeach(bytes -> comparer.compare(MemorySegment.ofBuffer(bytes.asByteBuffer())), system)
+                .thenCompose(_ -> comparer.commit(object.length, 0));
     }
 
     private static byte[] object(Trial trial) {
@@ -68,12 +91,16 @@ final class ObjectTraffic extends Traffic {
             expected = MemorySegment.ofArray(object);
         }
 
-        @Override
-        public CompletionStage<?> write(MemorySegment bytes) {
+        void compare(MemorySegment bytes) {
             if (bytes.mismatch(expected.asSlice(position, bytes.byteSize())) >= 0) {
                 throw new RunFailure("an object differs after byte " + position);
             }
             position += bytes.byteSize();
+        }
+
+        @Override
+        public CompletionStage<?> write(MemorySegment bytes) {
+            compare(bytes);
             return completedStage(position);
         }
 

@@ -53,11 +53,6 @@ final class OneSided extends Traffic {
     }
 
     @Override
-    boolean runsOnLoop() {
-        return true;
-    }
-
-    @Override
     boolean start(LoopSession loop, long sequence, OperationListener listener) {
         int slot = prepare(sequence);
         return switch (kind) {

@@ -13,10 +13,15 @@ import io.reverbs.config.ReverbsSettings;
 import io.reverbs.engine.EngineAddress;
 import io.reverbs.verbs.ibverbs.IbverbsProvider;
 import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.pekko.actor.ActorSystem;
 
 /** Sessions on one wire, with default settings but for the limits that a run's shape would pass. */
@@ -36,6 +41,29 @@ public abstract class ReverbsSubject implements Subject {
     public static final class SharedMemory extends ReverbsSubject {
         public SharedMemory() {
             super("provider = soft");
+        }
+
+        /** Sessions that carry so little stay on TCP. */
+        @Override
+        public boolean supports(Trial trial) {
+            return super.supports(trial) && !Workloads.QUIET.contains(trial.workload());
+        }
+
+        /** A session moves by itself or not at all, so the result says how many did. */
+        @Override
+        public Closeable connect(Trial trial, String address, Load load) {
+            Closeable client = super.connect(trial, address, load);
+            load.report("sessions_on_rings", SharedMemory::mappedRings);
+            return client;
+        }
+
+        private static double mappedRings() {
+            try (Stream<String> mappings = Files.lines(Path.of("/proc/self/maps"))) {
+                return (double)
+                        mappings.filter(line -> line.contains("/reverbs-ring-")).count();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
         }
     }
 
@@ -68,15 +96,14 @@ public abstract class ReverbsSubject implements Subject {
     @Override
     public boolean supports(Trial trial) {
         Workload workload = trial.workload();
-        if (trial.api() == Api.STREAM) {
-            return Workload.REQUEST_REPLY.contains(workload) && trial.sessions() == 1;
-        }
         if (workload.equals(Workloads.SCALE)) {
             return trial.api() == Api.LOOP && trial.depth() == 1;
         }
-        return Workload.REQUEST_REPLY.contains(workload)
-                || (Workloads.ALL.contains(workload)
-                        && (trial.depth() == 1 || !Workloads.LIFECYCLE.contains(workload)));
+        return switch (trial.api()) {
+            case LOOP -> !Workloads.OFF_THE_LOOP.contains(workload);
+            case FUTURE, ACTOR -> trial.depth() == 1 || !Workloads.LIFECYCLE.contains(workload);
+            case STREAM -> Workload.REQUEST_REPLY.contains(workload) || Workloads.TRANSFERS.contains(workload);
+        };
     }
 
     @Override
@@ -92,10 +119,10 @@ public abstract class ReverbsSubject implements Subject {
                 && (Workload.REQUEST_REPLY.contains(trial.workload())
                         || trial.workload().equals(Workloads.MESSAGE)
                         || trial.workload().equals(Workloads.ENDPOINT));
-        if (trial.api() == Api.STREAM) {
-            StreamForm.serve(engine, system, trial, failure);
-        } else if (Workloads.TRANSFERS.contains(trial.workload())) {
+        if (Workloads.TRANSFERS.contains(trial.workload())) {
             engine.bind(SERVICE, ObjectTraffic.server(engine, trial));
+        } else if (trial.api() == Api.STREAM) {
+            StreamForm.serve(engine, system, trial, failure);
         } else {
             engine.bind(
                     SERVICE, offLoop ? ActorServer.on(system, trial, failure) : new LoopServer(engine, trial, failure));
@@ -107,13 +134,15 @@ public abstract class ReverbsSubject implements Subject {
     public Closeable connect(Trial trial, String address, Load load) {
         ActorSystem system = startSystem();
         Engine engine = start(system, trial);
-        if (trial.api() == Api.STREAM) {
-            StreamForm.connect(engine, system, EngineAddress.parse(address), trial, load);
+        if (trial.api() == Api.STREAM && !Workloads.TRANSFERS.contains(trial.workload())) {
+            for (int i = 0; i < trial.sessions(); i++) {
+                StreamForm.connect(engine, system, EngineAddress.parse(address), trial, load);
+            }
             return PekkoSystems.closing(system);
         }
         List<Traffic> sessions = new ArrayList<>();
         for (int i = 0; i < trial.sessions(); i++) {
-            sessions.add(Traffic.open(engine, EngineAddress.parse(address), trial));
+            sessions.add(Traffic.open(engine, system, EngineAddress.parse(address), trial));
         }
         List<Runnable> wakers = sessions.stream()
                 .map(traffic -> Drivers.drive(traffic, trial, load, system))
@@ -123,7 +152,9 @@ public abstract class ReverbsSubject implements Subject {
         wakeAll.run();
         return () -> {
             try (Closeable _ = PekkoSystems.closing(system)) {
-                sessions.forEach(Traffic::close);
+                if (!load.hasFailed()) {
+                    sessions.forEach(Traffic::close);
+                }
             }
         };
     }

@@ -23,7 +23,7 @@ final class Scale {
     private static final int WARMUP_SESSIONS = 20;
     private static final int WARMUP_ROUNDS = 10;
     private static final int BEATS_PER_WINDOW = 4;
-    private static final int MAX_WINDOWS = 8;
+    private static final int WARMUPS_TO_WAIT = 5;
     private static final int QUIET_COMPILE_MILLIS = 10;
 
     /** The heap is resident from the start, so whatever else becomes resident is native. */
@@ -64,7 +64,7 @@ final class Scale {
         long start = System.nanoTime();
         open(address, trial.sessions());
         Map<String, Double> figures = new LinkedHashMap<>();
-        figures.put("open_s", (System.nanoTime() - start) / 1e9);
+        figures.put(Figure.OPENING.key(), (System.nanoTime() - start) / 1e9);
         figures.put("open_cpu_s", server.number("cpu") - cpuBefore);
 
         figures.put(Figure.IDLE.key(), idlePercent(server));
@@ -99,13 +99,15 @@ final class Scale {
      */
     private double idlePercent(Member server) throws IOException, InterruptedException {
         Duration interval = ReverbsSettings.defaults().session().heartbeatInterval();
-        for (int window = 1; ; window++) {
+        long latest =
+                System.nanoTime() + (long) (WARMUPS_TO_WAIT * trial.timing().warmup() * 1e9);
+        while (true) {
             double compiled = server.number("compiled");
             double before = server.number("cpu");
             long start = System.nanoTime();
             Thread.sleep(interval.multipliedBy(BEATS_PER_WINDOW));
             double percent = 100 * (server.number("cpu") - before) / ((System.nanoTime() - start) / 1e9);
-            if (window == MAX_WINDOWS || server.number("compiled") - compiled < QUIET_COMPILE_MILLIS) {
+            if (start - latest >= 0 || server.number("compiled") - compiled < QUIET_COMPILE_MILLIS) {
                 return percent;
             }
         }

@@ -12,6 +12,7 @@ import io.reverbs.engine.OperationListener;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.concurrent.CompletionStage;
+import org.apache.pekko.actor.ActorSystem;
 import org.apache.pekko.util.ByteString;
 
 /** One session's operations of one workload, whichever API drives them. One thread at a time uses it. */
@@ -28,10 +29,10 @@ abstract class Traffic {
         this.payload = new Payload(trial.size());
     }
 
-    static Traffic open(Engine engine, EngineAddress server, Trial trial) {
+    static Traffic open(Engine engine, ActorSystem system, EngineAddress server, Trial trial) {
         Session session = join(engine.connect(server, ReverbsSubject.SERVICE));
         if (Workloads.TRANSFERS.contains(trial.workload())) {
-            return new ObjectTraffic(session, trial);
+            return new ObjectTraffic(session, system, trial);
         }
         if (Workloads.ONE_SIDED.contains(trial.workload())) {
             return new OneSided(session, trial);
@@ -55,11 +56,6 @@ abstract class Traffic {
 
     static <T> T join(CompletionStage<T> stage) {
         return stage.toCompletableFuture().join();
-    }
-
-    /** Whether {@link #start(LoopSession, long, OperationListener)} is there. */
-    boolean runsOnLoop() {
-        return false;
     }
 
     /** Starts an operation with its sequence number as its context. */

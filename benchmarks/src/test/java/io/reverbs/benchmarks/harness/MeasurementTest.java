@@ -53,7 +53,7 @@ class MeasurementTest {
         @Override
         public Closeable connect(Trial trial, String address, Load load) {
             Window window = load.open();
-            load.report("from_client", 2);
+            load.report("from_client", () -> 2);
             var thread = Executors.newSingleThreadScheduledExecutor();
             Runnable pass = () -> {
                 try {
