@@ -42,6 +42,7 @@ public final class CompletionSource extends GraphStage<SourceShape<CompletionBat
     private final class Logic extends GraphStageLogic implements Loop.Poller {
         private final CompletionBatch batch = new CompletionBatch(BATCH);
         private final BooleanSupplier fetch = this::fetch;
+        private final Runnable arm = queue::arm;
         private final AsyncCallback<CompletionBatch> deliver = createAsyncCallback(filled -> push(out, filled));
         private final AsyncCallback<RuntimeException> failed = createAsyncCallback(this::failStage);
         /** Whether a pull is waiting for the loop to find something. */
@@ -52,7 +53,7 @@ public final class CompletionSource extends GraphStage<SourceShape<CompletionBat
             setHandler(out, new AbstractOutHandler() {
                 @Override
                 public void onPull() {
-                    if (loop.spinFor(fetch)) {
+                    if (loop.waitFor(fetch, arm)) {
                         push(out, batch);
                     } else {
                         demand = true;

@@ -145,7 +145,7 @@ public abstract class Loop extends LoopHost {
      * Lets a stream wait for its next batch without going back through its mailbox: takes turns, as long as they hold
      * nothing but polling, until {@code fetch} succeeds. Returns false as soon as the loop has anything else to do.
      */
-    final boolean spinFor(BooleanSupplier fetch) {
+    final boolean waitFor(BooleanSupplier fetch, Runnable arm) {
         while (true) {
             tick();
             boolean transmitted = transmitter.getAsBoolean();
@@ -156,11 +156,21 @@ public abstract class Loop extends LoopHost {
             if (fetch.getAsBoolean()) {
                 return true;
             }
-            if (!isSpinning()) {
+            boolean spinning = isSpinning();
+            if (!spinning && !mayNap()) {
                 return false;
             }
-            if (!transmitted) {
+            if (transmitted) {
+                continue;
+            }
+            if (spinning) {
                 relax(idleNanos());
+            } else {
+                arm.run();
+                if (fetch.getAsBoolean()) {
+                    return true;
+                }
+                nap();
             }
         }
     }
@@ -207,6 +217,14 @@ public abstract class Loop extends LoopHost {
 
     /** Between two polls that found nothing, so long after the last traffic. */
     protected void relax(long idleNanos) {}
+
+    /** Whether a stream that waits for a batch may keep the thread while that sleeps. */
+    protected boolean mayNap() {
+        return false;
+    }
+
+    /** A short sleep, with the queue armed. */
+    protected void nap() {}
 
     protected final long idleNanos() {
         return now() - busyAt;

@@ -11,6 +11,10 @@ import org.jspecify.annotations.Nullable;
 /** A loop on a thread of its own. It spins briefly after users' traffic, and otherwise sleeps in the provider. */
 public final class ThreadLoop extends Loop {
     private static final long LONGEST_SLEEP_NANOS = Duration.ofMinutes(1).toNanos();
+
+    /** Short, since the stream's actor gets no message meanwhile, not even the one that stops it. */
+    private static final long NAP_NANOS = Duration.ofMillis(20).toNanos();
+
     private static final long YIELD_AFTER_NANOS = 3_000;
     /** Longer than a dispatcher takes over a batch, and shorter than a time slice. */
     private static final long CROWDED_NANOS = 500_000;
@@ -78,6 +82,16 @@ public final class ThreadLoop extends Loop {
     }
 
     @Override
+    protected boolean mayNap() {
+        return idleNanos() < NAP_NANOS;
+    }
+
+    @Override
+    protected void nap() {
+        sleep(NAP_NANOS);
+    }
+
+    @Override
     protected void wake() {
         if (stopped) {
             environment.runCallback(this::runStragglers);
@@ -100,8 +114,8 @@ public final class ThreadLoop extends Loop {
             }
             if (isSpinning()) {
                 relax(idleNanos());
-            } else {
-                sleep();
+            } else if (mayNowSleep()) {
+                sleep(LONGEST_SLEEP_NANOS);
             }
         }
         owner = null;
@@ -109,12 +123,9 @@ public final class ThreadLoop extends Loop {
         runStragglers();
     }
 
-    private void sleep() {
-        if (!mayNowSleep()) {
-            return;
-        }
+    private void sleep(long longest) {
         sleeping.set(true);
-        long nanos = Math.min(nextTimer() - now(), LONGEST_SLEEP_NANOS);
+        long nanos = Math.min(nextTimer() - now(), longest);
         CompletionChannel channel = channel();
         if (!hasTasks() && nanos > 0) {
             Thread.interrupted(); // A handler may have set the flag, and no wait would last.
