@@ -16,8 +16,10 @@ final class Ring {
     static final int CAPACITY = 512 * 1024;
     static final int MAX_PAYLOAD = 64 * 1024;
 
+    private static final int CACHE_LINE = 64;
+
     /** Two cache lines, which processors fetch as a pair. */
-    static final int ALIGNMENT = 128;
+    static final int ALIGNMENT = 2 * CACHE_LINE;
 
     static final int CONSUMED = 0;
     static final int READER_ASLEEP = ALIGNMENT;
@@ -49,12 +51,22 @@ final class Ring {
 
     boolean hasRecord(long position) {
         // Waiting on the second line too lets the two misses of a small record overlap.
-        get(offset(position) + ALIGNMENT / 2);
+        get(offset(position) + CACHE_LINE);
         return get(offset(position)) == (position ^ secret);
     }
 
     void publishRecord(long position) {
         set(offset(position), position ^ secret);
+    }
+
+    /**
+     * Dirties each cache line of bytes that have been read. Between cores that share no cache, the writer overwrites
+     * such a line several times as fast as one that both still hold.
+     */
+    void handBack(long offset, int length) {
+        for (int line = 0; line < Math.ceilDiv(length, CACHE_LINE); line++) {
+            memory.set(ValueLayout.JAVA_BYTE, offset + (long) line * CACHE_LINE, (byte) 0);
+        }
     }
 
     long get(long offset) {
