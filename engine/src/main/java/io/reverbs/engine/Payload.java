@@ -7,7 +7,8 @@ import java.util.Objects;
 /**
  * Bytes to send. They are copied before the call that takes them returns, except a large {@link BufferSlice}, which
  * the peer reads where it lies: leave that alone until its operation is done, or, after a tell or a reply, release
- * it unchanged. Bytes that cannot change, as in a {@code ByteString}, may be kept instead of copied. A received {@link Message} is a payload too.
+ * it unchanged. Bytes that cannot change, as in a {@code ByteString}, may be kept instead of copied. A received
+ * {@link Message} is a payload too.
  */
 public interface Payload {
     Payload EMPTY = of(new byte[0]);

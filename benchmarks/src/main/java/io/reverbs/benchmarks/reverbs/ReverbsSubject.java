@@ -43,12 +43,6 @@ public abstract class ReverbsSubject implements Subject {
             super("provider = soft");
         }
 
-        /** Sessions that carry so little stay on TCP. */
-        @Override
-        public boolean supports(Trial trial) {
-            return super.supports(trial) && !Workloads.QUIET.contains(trial.workload());
-        }
-
         /** A session moves by itself or not at all, so the result says how many did. */
         @Override
         public Closeable connect(Trial trial, String address, Load load) {

@@ -35,7 +35,6 @@ public final class Workloads {
     static final List<Workload> ONE_SIDED = List.of(READ, WRITE, ATOMIC, CHAIN);
     static final List<Workload> TRANSFERS = List.of(PUT, GET);
     static final List<Workload> LIFECYCLE = List.of(GRANT, CONNECT, REBUILD);
-    static final List<Workload> QUIET = List.of(CONNECT, REBUILD, SCALE);
 
     /** Each is several steps, or has no form for a handler. */
     static final List<Workload> OFF_THE_LOOP = List.of(GRANT, CONNECT, REBUILD, PUT, GET, ENDPOINT);

@@ -43,19 +43,21 @@ final class ClientRing {
                 layout,
                 leased -> {
                     buffer = leased;
-                    if (pump instanceof Drainer || layout.bytes() <= WIPED_ON_THE_LOOP) {
-                        opened.accept(pump instanceof Drainer ? leased : leased.wipe());
-                        return;
+                    if (pump instanceof Drainer) {
+                        opened.accept(leased);
+                    } else if (layout.bytes() <= WIPED_ON_THE_LOOP) {
+                        opened.accept(leased.wipe());
+                    } else {
+                        pump.errands.run(
+                                () -> completedFuture(leased.wipe()),
+                                host.loop(),
+                                wiped -> {
+                                    if (!pump.isHalted()) {
+                                        opened.accept(wiped);
+                                    }
+                                },
+                                cause -> failed.accept(Failures.ofClient(cause)));
                     }
-                    pump.errands.run(
-                            () -> completedFuture(leased.wipe()),
-                            host.loop(),
-                            wiped -> {
-                                if (!pump.isHalted()) {
-                                    opened.accept(wiped);
-                                }
-                            },
-                            cause -> failed.accept(Failures.ofClient(cause)));
                 },
                 failed);
     }
