@@ -12,7 +12,7 @@ import org.HdrHistogram.Histogram;
 
 /** Takes a subject through one run: first reply, warm-up, measurement, last reply. Its thread mostly sleeps. */
 final class Measurement {
-    private static final double WARMUP_STEP_SECONDS = 1;
+    private static final int WARMUP_STEPS = 10;
     private static final int LAPS_PER_STEP = 10;
     private static final long QUIET_COMPILE_MILLIS = 30;
 
@@ -68,14 +68,16 @@ final class Measurement {
     /** Begins many laps, or the JIT would take the first for a surprise and recompile during the measurement. */
     private void warmUp() throws IOException, InterruptedException {
         long compiled = read().usage().compileMillis();
-        for (double left = trial.timing().warmup(); left > 0; left -= WARMUP_STEP_SECONDS) {
+        // A compilation counts only when it ends, and on a machine that needs a long warm-up it takes many seconds.
+        double step = Math.max(1, trial.timing().warmup() / WARMUP_STEPS);
+        for (double left = trial.timing().warmup(); left > 0; left -= step) {
             for (int lap = 0; lap < LAPS_PER_STEP; lap++) {
                 load.beginLap();
-                pass(Math.min(left, WARMUP_STEP_SECONDS) / LAPS_PER_STEP);
+                pass(Math.min(left, step) / LAPS_PER_STEP);
             }
             long before = compiled;
             compiled = read().usage().compileMillis();
-            if (compiled - before < QUIET_COMPILE_MILLIS) {
+            if (compiled - before < QUIET_COMPILE_MILLIS * step) {
                 return;
             }
         }
