@@ -14,6 +14,7 @@ import org.knowm.xchart.BitmapEncoder;
 import org.knowm.xchart.CategoryChart;
 import org.knowm.xchart.CategoryChartBuilder;
 import org.knowm.xchart.VectorGraphicsEncoder;
+import org.knowm.xchart.style.AxesChartStyler;
 
 /** Draws each workload's headline figure as bars. */
 public final class Charts {
@@ -58,7 +59,7 @@ public final class Charts {
     private static CategoryChart chart(Trial trial, Map<String, Double> bars) {
         CategoryChart chart = new CategoryChartBuilder()
                 .width(960)
-                .height(480)
+                .height(560)
                 .title(Table.title(trial))
                 .yAxisTitle(trial.workload().headline().title())
                 .build();
@@ -66,7 +67,8 @@ public final class Charts {
                 .setLabelsVisible(true)
                 .setLabelsPosition(1.0)
                 .setLabelsFontColorAutomaticEnabled(false)
-                .setXAxisLabelRotation(30)
+                .setXAxisLabelRotation(90)
+                .setXAxisLabelAlignmentVertical(AxesChartStyler.TextAlignment.Right)
                 .setPlotGridVerticalLinesVisible(false)
                 .setYAxisMin(0.0)
                 .setLegendVisible(false)
