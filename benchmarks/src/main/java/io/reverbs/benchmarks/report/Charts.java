@@ -14,7 +14,6 @@ import org.knowm.xchart.BitmapEncoder;
 import org.knowm.xchart.CategoryChart;
 import org.knowm.xchart.CategoryChartBuilder;
 import org.knowm.xchart.VectorGraphicsEncoder;
-import org.knowm.xchart.style.AxesChartStyler;
 
 /** Draws each workload's headline figure as bars. */
 public final class Charts {
@@ -68,7 +67,6 @@ public final class Charts {
                 .setLabelsPosition(1.0)
                 .setLabelsFontColorAutomaticEnabled(false)
                 .setXAxisLabelRotation(90)
-                .setXAxisLabelAlignmentVertical(AxesChartStyler.TextAlignment.Right)
                 .setPlotGridVerticalLinesVisible(false)
                 .setYAxisMin(0.0)
                 .setLegendVisible(false)
