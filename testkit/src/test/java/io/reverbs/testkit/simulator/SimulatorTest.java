@@ -28,6 +28,12 @@ class SimulatorTest {
         assertThat(summary.get("unknown_outcomes").getAsLong()).isPositive();
     }
 
+    /** In this seed a lane's actor dies while its full send queue drains. Another workload needs another seed. */
+    @Test
+    void aDrainThatBeginsAgainDoesNotOverflowTheSendQueue() {
+        assertThat(simulate("6406").get("violations").getAsLong()).isZero();
+    }
+
     @Test
     void aSeedGivesTheSameTraceWhateverRanBeforeIt() {
         try (Player used = new Player();

@@ -54,6 +54,7 @@ final class SendQueue {
     private boolean failed;
     private boolean refused;
     private boolean starved;
+    private boolean marked;
 
     SendQueue(SessionLoop loop, Consumer<RuntimeException> onRefusal) {
         this.loop = loop;
@@ -70,6 +71,7 @@ final class SendQueue {
         maxInline = Math.min(connected.maxInlineBytes(), PacketMemory.SMALL_PACKET);
         accepting = true;
         failed = false;
+        marked = false;
         refused = false;
     }
 
@@ -189,6 +191,10 @@ final class SendQueue {
 
     /** Posts a request behind all others. When the queue pair, in ERR, has flushed it, it has flushed them all. */
     void postMarker() {
+        if (marked && !isEmpty()) {
+            return; // The drain has begun again, and there is room for only one.
+        }
+        marked = true;
         refused = false;
         batch.send(open(null));
         signal();
